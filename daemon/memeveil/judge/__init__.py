@@ -1,0 +1,1 @@
+"""From image bytes to evidence. Knows nothing of browsers or people."""

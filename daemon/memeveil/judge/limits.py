@@ -1,0 +1,8 @@
+"""What the judge accepts. Past a limit an image is refused, never passed."""
+
+MAX_BYTES = 64 * 2**20
+MAX_PIXELS = 120_000_000
+MAX_UPLOAD_FRAMES = 8
+MAX_ANIMATION_FRAMES = 5_000
+MAX_ANIMATION_PIXELS = 1_000_000_000
+MAX_TEXT_BOXES = 800

@@ -1,0 +1,1 @@
+"""Model packs: manifest, download, checksum, quantization and ONNX Runtime sessions."""

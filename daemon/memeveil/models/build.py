@@ -1,0 +1,68 @@
+"""First run: makes a stage's runnable model, in the quantization that is fastest on this processor."""
+
+import logging
+import time
+from pathlib import Path
+
+import numpy as np
+import onnx
+
+from memeveil.models import runtime
+from memeveil.models.bind import bind_weights
+from memeveil.models.manifest import Stage
+from memeveil.models.quantize import VARIANTS, quantize_tables
+from memeveil.models.sources import fetch
+
+TIMED_ROUNDS = 7
+# A less faithful variant must be this much faster, so that noise does not decide.
+WORTHWHILE_SPEEDUP = 1.3
+
+
+def build_stage(stage: Stage, pack_folder: Path, scratch: Path, variant: str | None) -> Path:
+    """Returns a file in `scratch` whose stem names the variant. With no `variant`, timing picks one."""
+    weights, adapter = (source and fetch(source, pack_folder) for source in (stage.weights, stage.adapter))
+    bound, folded = scratch / "float.onnx", scratch / "folded.onnx"
+    model = bind_weights(fetch(stage.graph, pack_folder), weights, adapter)
+    if stage.quantize:
+        quantize_tables(model)
+    onnx.save(model, bound)
+    del model
+    if not stage.quantize:
+        return bound
+    runtime.fold_constants(bound, folded)
+    bound.unlink()
+
+    if variant is None and runtime.CUDA in runtime.wanted_providers():
+        variant = "blockwise"  # CUDA has no kernels for dynamic int8.
+    candidates = [scratch / f"{name}.onnx" for name in ([variant] if variant else VARIANTS)]
+    logging.disable(logging.WARNING)  # The quantizers log a line for each node.
+    try:
+        for candidate in candidates:
+            VARIANTS[candidate.stem](folded, candidate)
+    finally:
+        logging.disable(logging.NOTSET)
+    return candidates[0] if variant else choose(_time_in_turn(candidates))
+
+
+def choose(seconds: dict[Path, float]) -> Path:
+    """`seconds` lists the most faithful first."""
+    fastest = min(seconds.values())
+    return next(path for path, taken in seconds.items() if taken < fastest * WORTHWHILE_SPEEDUP)
+
+
+def _time_in_turn(models: list[Path]) -> dict[Path, float]:
+    sessions = {path: runtime.open_session(path) for path in models}
+    feed = {
+        port.name: np.ones(
+            [size if isinstance(size, int) else 32 for size in port.shape],
+            np.int64 if port.type == "tensor(int64)" else np.float32,
+        )
+        for port in sessions[models[0]].get_inputs()
+    }
+    best = dict.fromkeys(models, float("inf"))
+    for _ in range(TIMED_ROUNDS):
+        for path, session in sessions.items():
+            start = time.perf_counter()
+            session.run(None, feed)
+            best[path] = min(best[path], time.perf_counter() - start)
+    return best

@@ -1,0 +1,2 @@
+class ModelError(Exception):
+    """A pack cannot be used. The message says why, and what to do."""

@@ -1,0 +1,108 @@
+"""The shape of a pack's `manifest.json`. docs/packs.md describes each field."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+FORMAT = 1
+
+Sha256 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
+Name = Annotated[str, Meta(pattern="^[a-z][a-z0-9_]*$")]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class File(Entry, frozen=True, tag_field="from"):
+    file: str
+    sha256: Sha256
+
+
+class PackFile(File, frozen=True, tag="pack"):
+    pass
+
+
+class HubFile(File, frozen=True, tag="hub"):
+    repo: str
+    revision: str
+
+
+class WheelFile(File, frozen=True, tag="wheel"):
+    distribution: str
+
+
+Source = PackFile | HubFile | WheelFile
+
+
+class Pixels(Entry, frozen=True, tag_field="kind", tag="pixels"):
+    """The whole picture, squashed to a square: a centre crop would cut captions."""
+
+    size: Annotated[int, Meta(ge=1, le=2048)]
+    mean: tuple[float, float, float]
+    std: tuple[float, float, float]
+
+
+class Tokens(Entry, frozen=True, tag_field="kind", tag="tokens"):
+    """The caption in lower case: cut at `length`, or with `overlap` read to its end in windows."""
+
+    tokenizer: Source
+    length: Annotated[int, Meta(ge=4, le=4096)]
+    pad_id: int | None = None
+    overlap: int | None = None
+
+
+class Output(Entry, frozen=True, tag_field="kind", tag="output"):
+    stage: Name
+
+
+Input = Pixels | Tokens | Output
+
+
+class Stage(Entry, frozen=True):
+    name: Name
+    graph: Source
+    inputs: dict[str, Input]
+    weights: Source | None = None
+    adapter: Source | None = None
+    quantize: bool = False
+
+
+class Ocr(Entry, frozen=True):
+    engine: Literal["rapidocr"]
+    detector: Source
+    recognizer: Source
+    detect_side: Annotated[int, Meta(ge=32, le=4096)]
+
+
+class OperatingPoint(Entry, frozen=True):
+    """Thresholds that flag at most `false_alarm_rate` of harmless memes, and what they did then."""
+
+    false_alarm_rate: Share
+    thresholds: dict[Name, Annotated[float, Meta(gt=0, lt=1)]]
+    harmless_memes_flagged: Share
+    ordinary_images_flagged: Share
+    caught: dict[Name, Share]
+
+
+class Manifest(Entry, frozen=True):
+    format: int
+    name: str
+    ocr: Ocr
+    stages: Annotated[list[Stage], Meta(min_length=1)]
+    categories: Annotated[list[Name], Meta(min_length=1)]
+    operating_points: Annotated[list[OperatingPoint], Meta(min_length=1)]
+
+    def __post_init__(self) -> None:
+        earlier: set[str] = set()
+        for stage in self.stages:
+            for feed in stage.inputs.values():
+                if isinstance(feed, Output) and feed.stage not in earlier:
+                    raise ValueError(f"stage {stage.name} reads {feed.stage}, which does not come before it")
+            if stage.name in earlier:
+                raise ValueError(f"two stages are named {stage.name}")
+            earlier.add(stage.name)
+        for point in self.operating_points:
+            if point.thresholds.keys() != set(self.categories):
+                raise ValueError("each operating point needs one threshold for each category")

@@ -1,0 +1,57 @@
+"""A pack on disk."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from memeveil.models.errors import ModelError
+from memeveil.models.manifest import FORMAT, Manifest
+
+DEFAULT_PACK = Path(__file__).parent / "default"
+MANIFEST = "manifest.json"
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def fingerprint(*parts: object) -> str:
+    """Names manifest entries by their content, which includes their files' checksums."""
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Pack:
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, folder: Path = DEFAULT_PACK) -> "Pack":
+        try:
+            text = (folder / MANIFEST).read_bytes()
+            version = msgspec.json.decode(text, type=_Versioned).format
+            if version != FORMAT:
+                raise ModelError(
+                    f"The pack in {folder} has format {version}, and this memeveil reads format {FORMAT}. "
+                    "Upgrade memeveil."
+                )
+            return cls(folder, msgspec.json.decode(text, type=Manifest))
+        except OSError as error:
+            raise ModelError(f"{folder} is not a model pack: {MANIFEST}: {error.strerror}.") from error
+        except msgspec.DecodeError as error:
+            raise ModelError(f"{folder / MANIFEST} is not valid: {error}") from error
+
+    def save(self) -> None:
+        (self.folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(self.manifest)) + b"\n")
+
+    @property
+    def id(self) -> str:
+        return fingerprint(self.manifest)
+
+    def thresholds(self, false_alarm_rate: float) -> dict[str, float]:
+        """The thresholds that catch the most within the rate, or else the most careful ones."""
+        points = sorted(self.manifest.operating_points, key=lambda point: point.false_alarm_rate)
+        within = [point for point in points if point.false_alarm_rate <= false_alarm_rate]
+        return (within[-1] if within else points[0]).thresholds

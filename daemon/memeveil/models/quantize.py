@@ -1,0 +1,66 @@
+"""The ways to store a stage in 8 bits. The fastest on one processor is the slowest on another."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+from onnxruntime.quantization import quantize_dynamic
+from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
+
+SMALLEST_TABLE = 1_000_000
+
+
+def _blockwise(source: Path, target: Path, accuracy_level: int) -> None:
+    quantizer = MatMulNBitsQuantizer(
+        onnx.load(source), bits=8, block_size=128, is_symmetric=True, accuracy_level=accuracy_level
+    )
+    quantizer.process()
+    onnx.save(quantizer.model.model, target)
+
+
+def _dynamic(source: Path, target: Path) -> None:
+    model = onnx.load(source)
+    # An MLP's second layer, the one that narrows, sees outliers that one scale for a tensor would crush.
+    narrowing = {
+        tensor.name
+        for tensor in model.graph.initializer
+        if len(tensor.dims) == 2 and tensor.dims[0] > tensor.dims[1]
+    }
+    kept = [node.name for node in model.graph.node if node.op_type == "MatMul" and node.input[1] in narrowing]
+    # Without VNNI the full range overflows.
+    quantize_dynamic(model, target, ["MatMul"], per_channel=True, reduce_range=True, nodes_to_exclude=kept)
+
+
+# Most faithful first.
+VARIANTS: dict[str, Callable[[Path, Path], None]] = {
+    "blockwise": partial(_blockwise, accuracy_level=4),
+    "dynamic": _dynamic,
+}
+
+
+def quantize_tables(model: onnx.ModelProto) -> None:
+    """Stores word-embedding tables in 8 bits with a scale for each row; the variants leave them alone."""
+    graph = model.graph
+    tensors = {tensor.name: tensor for tensor in graph.initializer}
+    for index, node in reversed(list(enumerate(graph.node))):
+        table = tensors.get(node.input[0]) if node.op_type == "Gather" else None
+        if table is None or len(table.dims) != 2 or np.prod(table.dims) < SMALLEST_TABLE:
+            continue
+        values = numpy_helper.to_array(table)
+        scales = np.maximum(np.abs(values).max(axis=1, keepdims=True), 1e-12) / np.float32(127)
+        name, ids, output = table.name, node.input[1], node.output[0]
+        table.CopyFrom(numpy_helper.from_array(np.round(values / scales).astype(np.int8), name))
+        graph.initializer.append(numpy_helper.from_array(scales, f"{name}.scales"))
+        node.output[0] = f"{output}.int8"
+        steps = [
+            helper.make_node("Gather", [f"{name}.scales", ids], [f"{output}.scale"]),
+            helper.make_node("Cast", [f"{output}.int8"], [f"{output}.float"], to=onnx.TensorProto.FLOAT),
+            helper.make_node("Mul", [f"{output}.float", f"{output}.scale"], [output]),
+        ]
+        for offset, step in enumerate(steps, start=1):
+            graph.node.insert(index + offset, step)
+    # The recorded types would now be wrong for the tables; ONNX Runtime infers them again.
+    del graph.value_info[:]

@@ -1,0 +1,64 @@
+"""Finds the files that a manifest names, downloading where needed, and checks them."""
+
+import hashlib
+from importlib import metadata
+from pathlib import Path
+
+from memeveil.models.errors import ModelError
+from memeveil.models.manifest import HubFile, PackFile, Source
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def fetch(source: Source, pack_folder: Path) -> Path:
+    if isinstance(source, HubFile):
+        return _fetch_from_hub(source)
+    if isinstance(source, PackFile):
+        root, advice = pack_folder, "Get a fresh copy of the pack."
+    else:
+        root, advice = _wheel_folder(source.distribution), "Install memeveil again, or update the pack."
+    path = (root / source.file).resolve()
+    if not path.is_relative_to(root.resolve()):
+        raise ModelError(f"The pack names {source.file}, which is outside {root}.")
+    if not path.is_file():
+        raise ModelError(f"{path} is missing. {advice}")
+    if checksum(path) != source.sha256:
+        raise ModelError(f"{path} does not match the pack's checksum. {advice}")
+    return path
+
+
+def _wheel_folder(distribution: str) -> Path:
+    try:
+        return Path(str(metadata.distribution(distribution).locate_file("")))
+    except metadata.PackageNotFoundError as error:
+        raise ModelError(f"The pack needs the Python package {distribution}. Install it.") from error
+
+
+def _fetch_from_hub(source: HubFile) -> Path:
+    # Slow to import, and the daemon's main process never needs it.
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    cached = try_to_load_from_cache(source.repo, source.file, revision=source.revision)
+    if isinstance(cached, str) and checksum(Path(cached)) == source.sha256:
+        return Path(cached)
+    try:
+        path = Path(
+            hf_hub_download(
+                source.repo, source.file, revision=source.revision, force_download=isinstance(cached, str)
+            )
+        )
+    except Exception as error:  # The client lets its HTTP library's errors through, beside its own.
+        raise ModelError(
+            f"Could not download {source.file} of {source.repo} from huggingface.co "
+            f"({type(error).__name__}). The first run needs the internet and about 2 GB of free disk: "
+            "check both, then run the same command again. Later runs work offline."
+        ) from error
+    if checksum(path) != source.sha256:
+        raise ModelError(
+            f"The download of {source.file} of {source.repo} does not match the pack's checksum. "
+            "Run the same command again."
+        )
+    return path

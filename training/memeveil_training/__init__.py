@@ -1,0 +1,1 @@
+"""Data sets, features, fitting, evaluation and export: everything that makes a pack."""

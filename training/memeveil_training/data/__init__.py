@@ -1,0 +1,1 @@
+"""Readers for labelled data, and the examples that the project draws itself."""

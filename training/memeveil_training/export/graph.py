@@ -1,0 +1,45 @@
+"""Writes a torch module as an ONNX file of a pack."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import onnx
+import torch
+
+from memeveil.models.manifest import PackFile
+from memeveil.models.sources import checksum
+
+
+def export_graph(
+    module: torch.nn.Module,
+    inputs: dict[str, torch.Tensor],
+    target: Path,
+    downloaded: Collection[str] = (),
+    dynamic_shapes: Any = None,
+) -> PackFile:
+    """Leaves out the tensors named in `downloaded`: the user's first run takes them from the checkpoint."""
+    program = torch.onnx.export(
+        module.eval(),
+        tuple(inputs.values()),
+        input_names=list(inputs),
+        output_names=["output"],
+        dynamic_shapes=dynamic_shapes,
+        opset_version=20,
+        optimize=not downloaded,  # Optimizing renames tensors.
+        verbose=False,
+    )
+    assert program is not None
+    model = program.model_proto
+    graph = model.graph
+    for tensor in graph.initializer:
+        if tensor.name in downloaded:
+            tensor.ClearField("raw_data")
+            tensor.data_location = onnx.TensorProto.EXTERNAL
+    # The exporter's notes hold stack traces, with the paths of the machine that it ran on.
+    for entries in ([model, graph], graph.node, graph.initializer, graph.input, graph.output):
+        for entry in entries:
+            entry.ClearField("metadata_props")
+    del graph.value_info[:]
+    target.write_bytes(model.SerializeToString())
+    return PackFile(target.name, checksum(target))

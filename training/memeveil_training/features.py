@@ -1,0 +1,105 @@
+"""Captions and embeddings from the daemon's own decode, OCR and stages, cached by content."""
+
+import hashlib
+import io
+import os
+import random
+import sqlite3
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from PIL import Image
+from rich.progress import track
+
+from memeveil.judge.decode import decode
+from memeveil.judge.ocr import RapidReader
+from memeveil.judge.reading_order import caption_of
+from memeveil.judge.stages import Material, StageRunner
+from memeveil.models.manifest import Ocr, Stage
+from memeveil.models.pack import fingerprint
+from memeveil.models.shelf import Shelf
+from memeveil.models.sources import checksum
+from memeveil_training.data.example import Example
+
+# Raise it when a change to decoding, OCR or preprocessing outdates what is cached.
+VERSION = 1
+
+Item = TypeVar("Item", Path, str)
+
+
+class Features:
+    """Every result is saved as it comes, so a stopped run goes on where it was."""
+
+    def __init__(self, cache: Path, pack_folder: Path, variant: str = "blockwise") -> None:
+        cache.mkdir(parents=True, exist_ok=True)
+        self._pack_folder = pack_folder
+        self._shelf = Shelf(cache / "models", variant)
+        self._db = sqlite3.connect(cache / "features.sqlite", timeout=60, isolation_level=None)
+        self._db.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            "CREATE TABLE IF NOT EXISTS feature (stage, content, value, PRIMARY KEY (stage, content))"
+        )
+
+    def captions(self, ocr: Ocr, examples: Sequence[Example]) -> list[str]:
+        def start() -> Callable[[Path], bytes]:
+            reader = RapidReader(ocr, self._pack_folder, threads=1)
+            return lambda path: caption_of(reader.read(_first_frame(path))).encode()
+
+        paths = [example.path for example in examples if not example.too_small_to_read]
+        read = iter(self._cached("captions", fingerprint(VERSION, ocr), paths, start))
+        return [example.text if example.too_small_to_read else next(read).decode() for example in examples]
+
+    def of_pictures(self, stage: Stage, examples: Sequence[Example]) -> np.ndarray:
+        paths = [example.path for example in examples]
+        return np.concatenate(self._outputs(stage, paths, lambda path: Material(image=_first_frame(path))))
+
+    def of_texts(self, stage: Stage, texts: Sequence[str]) -> list[np.ndarray]:
+        """One array for each text, with a row for each of its windows."""
+        return self._outputs(stage, texts, lambda text: Material(caption=text))
+
+    def _outputs(
+        self, stage: Stage, items: Sequence[Item], material: Callable[[Item], Material]
+    ) -> list[np.ndarray]:
+        def start() -> Callable[[Item], bytes]:
+            runner = StageRunner(stage, self._pack_folder, self._shelf, threads=1)
+
+            def compute(item: Item) -> bytes:
+                np.save(buffer := io.BytesIO(), runner.run(material(item)))
+                return buffer.getvalue()
+
+            return compute
+
+        key = fingerprint(VERSION, stage, self._shelf.variant)
+        return [np.load(io.BytesIO(value)) for value in self._cached(stage.name, key, items, start)]
+
+    def _cached(
+        self, title: str, stage: str, items: Sequence[Item], start: Callable[[], Callable[[Item], bytes]]
+    ) -> list[bytes]:
+        keys = [
+            checksum(item) if isinstance(item, Path) else hashlib.sha256(item.encode()).hexdigest()
+            for item in items
+        ]
+        known = dict(self._db.execute("SELECT content, value FROM feature WHERE stage = ?", [stage]))
+        missing = [
+            (key, item) for key, item in dict(zip(keys, items, strict=True)).items() if key not in known
+        ]
+        if missing:
+            # Shuffled, so that any part of an unfinished cache is a fair sample.
+            random.Random(0).shuffle(missing)
+            # One image on each core is faster than all cores on one image.
+            pool = ThreadPoolExecutor(os.cpu_count())
+            try:
+                values = track(pool.map(start(), (item for _, item in missing)), title, len(missing))
+                for (key, _), value in zip(missing, values, strict=True):
+                    self._db.execute("REPLACE INTO feature VALUES (?, ?, ?)", [stage, key, value])
+                    known[key] = value
+            finally:
+                pool.shutdown(cancel_futures=True)
+        return [known[key] for key in keys]
+
+
+def _first_frame(path: Path) -> Image.Image:
+    return decode(path.read_bytes())[0]
