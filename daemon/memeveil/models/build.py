@@ -20,7 +20,8 @@ WORTHWHILE_SPEEDUP = 1.3
 
 def build_stage(stage: Stage, pack_folder: Path, scratch: Path, variant: str | None) -> Path:
     """Returns a file in `scratch` whose stem names the variant. With no `variant`, timing picks one."""
-    weights, adapter = (source and fetch(source, pack_folder) for source in (stage.weights, stage.adapter))
+    weights = fetch(stage.weights, pack_folder) if stage.weights else None
+    adapter = fetch(stage.adapter, pack_folder) if stage.adapter else None
     bound, folded = scratch / "float.onnx", scratch / "folded.onnx"
     model = bind_weights(fetch(stage.graph, pack_folder), weights, adapter)
     if stage.quantize:

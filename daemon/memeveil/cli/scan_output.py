@@ -1,0 +1,104 @@
+"""How `scan` prints. Each row appears as soon as its file is done."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.text import Text
+
+from memeveil.service.service import Verdict
+
+
+class Output(ABC):
+    def __init__(self) -> None:
+        self.shown = self.flagged = self.errors = 0
+        self._stdout, stderr = Console(highlight=False), Console(stderr=True)
+        self._bar = Progress(
+            BarColumn(),
+            MofNCompleteColumn(),
+            TimeRemainingColumn(),
+            console=self._stdout if self._stdout.is_terminal else stderr,
+            disable=not stderr.is_terminal,
+            transient=True,
+            redirect_stdout=False,
+        )
+
+    @contextmanager
+    def progress(self, count: Callable[[], int]) -> Iterator[None]:
+        self._task = self._bar.add_task("", total=None if self._bar.disable else count())
+        with self._bar:
+            yield
+        self._finish()
+
+    def verdict(self, path: Path, verdict: Verdict) -> None:
+        self.flagged += verdict.decision.flagged
+        self.shown += not verdict.decision.flagged
+        self._print_verdict(path, verdict)
+        self._bar.advance(self._task)
+
+    def error(self, path: Path, cause: str) -> None:
+        self.errors += 1
+        self._print_error(path, cause)
+        self._bar.advance(self._task)
+
+    def _print(self, line: Text) -> None:
+        if self._stdout.is_terminal:
+            self._stdout.print(line, soft_wrap=True)
+        else:
+            print(line.plain)
+
+    @abstractmethod
+    def _print_verdict(self, path: Path, verdict: Verdict) -> None: ...
+
+    @abstractmethod
+    def _print_error(self, path: Path, cause: str) -> None: ...
+
+    def _finish(self) -> None:
+        if not self.shown + self.flagged + self.errors:
+            Console(stderr=True).print("No files were found.")
+
+
+class JsonLines(Output):
+    def _print_verdict(self, path: Path, verdict: Verdict) -> None:
+        decision = verdict.decision
+        row = {"flagged": decision.flagged, "category": decision.category, "score": decision.score}
+        self._print(
+            Text(json.dumps({"path": str(path), **row, "scores": verdict.scores, "text": verdict.caption}))
+        )
+
+    def _print_error(self, path: Path, cause: str) -> None:
+        self._print(Text(json.dumps({"path": str(path), "error": cause})))
+
+
+class Table(Output):
+    def _print_verdict(self, path: Path, verdict: Verdict) -> None:
+        category = verdict.decision.category
+        row = self._row(
+            category or "fine", "bold red" if category else "green", f"{verdict.decision.score:.2f}", path
+        )
+        caption = Text(_printable(verdict.caption), "dim")
+        room = self._stdout.width - row.cell_len - 2 if self._stdout.is_terminal else 80
+        if caption and room > 10:
+            caption.truncate(room, overflow="ellipsis")
+            row.append("  ").append(caption)
+        self._print(row)
+
+    def _print_error(self, path: Path, cause: str) -> None:
+        self._print(self._row("error", "yellow", "", path).append(f": {_printable(cause)}"))
+
+    def _row(self, result: str, style: str, score: str, path: Path) -> Text:
+        if self.shown + self.flagged + self.errors == 1:
+            self._print(Text(f"{'RESULT':<10} SCORE  FILE AND CAPTION", "bold"))
+        return Text.assemble((f"{_printable(result):<10}", style), f" {score:>5}  {_printable(str(path))}")
+
+    def _finish(self) -> None:
+        self._print(Text(f"\n{self.flagged} flagged, {self.shown} fine, {self.errors} not checked"))
+
+
+def _printable(text: str) -> str:
+    """A file's name may hold a line break or a terminal's escape codes."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

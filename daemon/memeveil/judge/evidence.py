@@ -1,0 +1,35 @@
+"""What the judge finds. It holds for any settings, so it is what the cache keeps."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from memeveil.judge.likeness import Likeness
+
+
+@dataclass(frozen=True)
+class Evidence:
+    # For an animation, each category's highest score in any frame, and every frame's caption.
+    scores: dict[str, float]
+    caption: str
+    likeness: Likeness
+    # Unit vectors, a row for each frame, by the name of the stage that made them.
+    embeddings: dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Reasons:
+    caption: str
+    words: list[str]
+    regions: list[tuple[float, float, float, float]]
+
+
+class Judging(Protocol):
+    """What the worker runs. `files` are the whole image files of one request."""
+
+    provider: str
+
+    def judge(self, files: list[bytes]) -> Evidence: ...
+
+    def explain(self, files: list[bytes], category: str) -> Reasons: ...

@@ -1,0 +1,84 @@
+"""Decode, read the caption, then run the pack's stages in order. The last one gives the scores."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from PIL import Image
+
+from memeveil.judge.decode import decode
+from memeveil.judge.evidence import Evidence, Reasons
+from memeveil.judge.likeness import Likeness
+from memeveil.judge.ocr import RapidReader
+from memeveil.judge.reading_order import caption_of
+from memeveil.judge.reasons import telling_regions, telling_words
+from memeveil.judge.stages import Material, StageRunner
+from memeveil.models.manifest import Pixels, Tokens
+from memeveil.models.pack import Pack
+from memeveil.models.shelf import Shelf
+
+KEPT_EMBEDDINGS = ("picture", "caption")
+
+
+class Judge:
+    def __init__(self, pack: Pack, shelf: Shelf) -> None:
+        self._categories = pack.manifest.categories
+        self._runners = [StageRunner(stage, pack.folder, shelf) for stage in pack.manifest.stages]
+        self._reader = RapidReader(pack.manifest.ocr, pack.folder)
+        self.provider = " and ".join(sorted({runner.provider for runner in self._runners}))
+
+    def judge(self, files: list[bytes]) -> Evidence:
+        frames = list(self._judge_frames(files))
+        scores = np.max([self._scores(frame) for frame in frames], axis=0)
+        caption = " ".join(dict.fromkeys(frame.caption for frame in frames if frame.caption))
+        assert frames[0].image is not None
+        return Evidence(
+            dict(zip(self._categories, scores.tolist(), strict=True)),
+            caption,
+            Likeness.of(frames[0].image, caption),
+            {
+                name: np.concatenate([frame.outputs[name] for frame in frames]).astype(np.float16)
+                for name in KEPT_EMBEDDINGS
+                if name in frames[0].outputs
+            },
+        )
+
+    def explain(self, files: list[bytes], category: str) -> Reasons:
+        index = self._categories.index(category)
+        worst = max(self._judge_frames(files), key=lambda frame: self._scores(frame)[index])
+        assert worst.image is not None
+
+        def with_caption(caption: str) -> float:
+            return float(self._scores(self._run(worst.image, caption, self._blind_to(Tokens, worst)))[index])
+
+        def with_picture(image: Image.Image) -> float:
+            return float(self._scores(self._run(image, worst.caption, self._blind_to(Pixels, worst)))[index])
+
+        words = telling_words(worst.caption, with_caption)
+        return Reasons(worst.caption, words, telling_regions(worst.image, with_picture))
+
+    def _judge_frames(self, files: list[bytes]) -> Iterator[Material]:
+        for data in files:
+            for image in decode(data):
+                yield self._run(image, caption_of(self._reader.read(image)), {})
+
+    def _run(self, image: Image.Image | None, caption: str, known: dict[str, np.ndarray]) -> Material:
+        material = Material(image, caption, known)
+        for runner in self._runners:
+            if runner.stage.name not in known:
+                known[runner.stage.name] = runner.run(material)
+        return material
+
+    def _blind_to(self, changed: type, material: Material) -> dict[str, np.ndarray]:
+        """The outputs that still hold when one kind of input changes."""
+        unchanged = Pixels if changed is Tokens else Tokens
+        return {
+            runner.stage.name: material.outputs[runner.stage.name]
+            for runner in self._runners
+            if all(isinstance(spec, unchanged) for spec in runner.stage.inputs.values())
+        }
+
+    def _scores(self, material: Material) -> np.ndarray:
+        scores: np.ndarray = material.outputs[self._runners[-1].stage.name].max(axis=0)
+        if not np.isfinite(scores).all():  # NaN is below no threshold and above none, so it would pass.
+            raise ArithmeticError("the model gave a score that is not a number")
+        return scores

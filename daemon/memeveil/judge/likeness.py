@@ -1,0 +1,102 @@
+"""Recognises near copies: the same meme, resized, recompressed or padded.
+
+A likeness depends on no model, so one stored with a correction outlives the pack that it was made under.
+"""
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+
+import numpy as np
+from PIL import Image
+
+SKETCH = 48
+GLANCE = 6
+# Under this many pixels on the longer side, captions are often misread or missed.
+THUMBNAIL_SIDE = 260
+# In grey levels: the mean difference between two sketches, and the largest in any one spot.
+SAME_PICTURE = 12
+SAME_SPOT = 14
+SPOT = 3
+
+
+@dataclass(frozen=True)
+class Likeness:
+    width: int
+    height: int
+    sketch: bytes
+    caption: str
+
+    @classmethod
+    def of(cls, image: Image.Image, caption: str) -> "Likeness":
+        content = _without_margins(image.convert("L"))
+        return cls(
+            *content.size, content.resize((SKETCH, SKETCH), Image.Resampling.HAMMING).tobytes(), caption
+        )
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    @property
+    def is_thumbnail(self) -> bool:
+        return max(self.width, self.height) < THUMBNAIL_SIDE
+
+    @cached_property
+    def glance(self) -> bytes:
+        """A sketch small enough to compare with thousands of others at once."""
+        return Image.frombytes("L", (SKETCH, SKETCH), self.sketch).reduce(SKETCH // GLANCE).tobytes()
+
+    def is_copy_of(self, original: "Likeness") -> bool:
+        if abs(np.log(self.width * original.height / (self.height * original.width))) > 0.1:
+            return False
+        difference = (_levels(self.sketch) - _levels(original.sketch)).reshape(SKETCH, SKETCH)
+        if np.abs(difference).mean() > SAME_PICTURE:
+            return False
+        if self.caption and same_caption(self.caption, original.caption):
+            return True
+        if (self.caption or original.caption) and not (self.is_thumbnail and self.area < original.area):
+            return False
+        # With no caption to trust, the pixels must agree in every spot, where the words are too.
+        spots = np.abs(difference).reshape(SKETCH // SPOT, SPOT, SKETCH // SPOT, SPOT).mean(axis=(1, 3))
+        return bool(spots.max() <= SAME_SPOT)
+
+
+def alike_at_a_glance(likeness: Likeness, others: list[Likeness]) -> list[int]:
+    """The positions of the few `others` that are worth a closer look."""
+    glances = _levels(b"".join(other.glance for other in others)).reshape(len(others), GLANCE**2)
+    distances = np.abs(glances - _levels(likeness.glance)).mean(axis=1)
+    return [int(index) for index in np.flatnonzero(distances <= SAME_PICTURE)]
+
+
+def same_caption(first: str, second: str) -> bool:
+    """Allows for a misread letter here and there, but not for another word: "not" changes everything."""
+    letters, other_letters = (re.sub(r"[\W_]", "", text.lower()) for text in (first, second))
+    matcher = SequenceMatcher(None, letters, other_letters, autojunk=False)
+    if matcher.quick_ratio() < 0.9:
+        return False
+    edits = [(i2 - i1, j2 - j1) for tag, i1, i2, j1, j2 in matcher.get_opcodes() if tag != "equal"]
+    return matcher.ratio() >= 0.9 and all(max(edit) <= 1 or sorted(edit) == [1, 2] for edit in edits)
+
+
+def _levels(data: bytes) -> np.ndarray:
+    return np.frombuffer(data, np.uint8).astype(np.int16)
+
+
+def _without_margins(grey: Image.Image) -> Image.Image:
+    """Cuts off bars of one colour, in pairs only: a single flat band is more likely sky than padding."""
+    for _ in range(2):
+        levels = np.asarray(grey)
+        top, bottom = _content_span(levels)
+        left, right = _content_span(levels[top:bottom].T)
+        grey = grey.crop((left, top, right, bottom))
+    return grey
+
+
+def _content_span(levels: np.ndarray) -> tuple[int, int]:
+    ground = int(np.median(levels[0]))
+    busy = np.flatnonzero((levels.max(axis=1) > ground + 20) | (levels.min(axis=1) < ground - 20))
+    if len(busy) and busy[0] > 0 and busy[-1] < len(levels) - 1:
+        return int(busy[0]), int(busy[-1]) + 1
+    return 0, len(levels)

@@ -1,0 +1,1 @@
+"""From scores, corrections, profile and site to an action. Pure functions."""

@@ -1,0 +1,1 @@
+"""The websocket that browsers talk to. docs/protocol.md is its specification."""

@@ -1,0 +1,90 @@
+"""The listening socket, and who may get through it."""
+
+import asyncio
+import errno
+import random
+import socket
+from contextlib import suppress
+
+from aiohttp import WSCloseCode, web
+from aiohttp.typedefs import Handler
+
+from memeveil.judge import limits
+from memeveil.server.connection import Connection
+from memeveil.server.messages import MAX_HEADER_BYTES
+from memeveil.server.pairing import shake_hands
+from memeveil.service.service import Refused, Service
+from memeveil.store.database import StoreError
+
+HOST = "127.0.0.1"
+EXTENSION_ORIGINS = ("chrome-extension://", "moz-extension://")
+HANDSHAKE_SECONDS = 10
+QUIT_ON_PURPOSE = 4000
+# Below every system's range for outgoing connections, which could take the port while the daemon is off.
+PORTS = range(20000, 32000)
+
+
+def listen(port: int | None) -> socket.socket:
+    """With no `port`, takes a free one at random: two accounts on one computer need one each."""
+    if port is not None:
+        return socket.create_server((HOST, port))
+    for candidate in random.sample(PORTS, 50):
+        with suppress(OSError):
+            return socket.create_server((HOST, candidate))
+    raise OSError(errno.EADDRINUSE, "no free port was found")
+
+
+class Server:
+    def __init__(self, service: Service, listener: socket.socket) -> None:
+        self.port: int = listener.getsockname()[1]
+        self._service, self._listener = service, listener
+        self._sockets: set[web.WebSocketResponse] = set()
+
+        @web.middleware
+        async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+            # Any page can reach loopback: directly, which Origin shows, or by DNS rebinding, which Host does.
+            if request.headers.get("Host") != f"{HOST}:{self.port}":
+                raise web.HTTPForbidden(text="wrong Host")
+            if not all(
+                origin.startswith(EXTENSION_ORIGINS) for origin in request.headers.getall("Origin", [])
+            ):
+                raise web.HTTPForbidden(text="web pages may not use memeveil")
+            return await handler(request)
+
+        app = web.Application(middlewares=[guard])
+        app.add_routes([web.get("/health", self._health), web.get("/ws", self._websocket)])
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+
+    async def start(self) -> None:
+        await self._runner.setup()
+        await web.SockSite(self._runner, self._listener).start()
+
+    async def stop(self, *, on_purpose: bool) -> None:
+        code = QUIT_ON_PURPOSE if on_purpose else WSCloseCode.GOING_AWAY
+        for site in self._runner.sites:
+            await site.stop()
+        await asyncio.gather(*(peer.close(code=code, drain=False) for peer in self._sockets))
+        await self._runner.cleanup()
+
+    async def _health(self, _request: web.Request) -> web.Response:
+        return web.json_response({"service": "memeveil"})
+
+    async def _websocket(self, request: web.Request) -> web.WebSocketResponse:
+        peer = web.WebSocketResponse(
+            max_msg_size=limits.MAX_BYTES + MAX_HEADER_BYTES, compress=False, timeout=1
+        )
+        await peer.prepare(request)
+        self._sockets.add(peer)
+        try:
+            async with asyncio.timeout(HANDSHAKE_SECONDS):
+                pairing = await shake_hands(peer, self._service.store, self.port)
+            await Connection(peer, self._service, pairing.profile).serve()
+        except (Refused, StoreError) as error:
+            code = error.code if isinstance(error, Refused) else "not_saved"
+            with suppress(ConnectionError):
+                await peer.send_json({"type": "error", "id": None, "code": code, "message": str(error)})
+        except (TimeoutError, ConnectionError):
+            pass
+        finally:
+            self._sockets.discard(peer)
+        return peer

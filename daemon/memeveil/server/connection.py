@@ -1,0 +1,134 @@
+"""One paired browser: gives each request exactly one answer, through one bounded writer."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import partial
+
+from aiohttp import WSMsgType, web
+
+from memeveil.judge import limits
+from memeveil.judge.errors import Unjudgeable
+from memeveil.server import messages
+from memeveil.server.requests import Json, Request, answer, policy_message
+from memeveil.service.queue import Ticket
+from memeveil.service.service import Refused, Service
+from memeveil.service.worker import Status
+from memeveil.store.database import StoreError
+
+CREDIT = 4
+# Past this many unsent messages nothing more is read, and at ten times as many the client is dropped.
+BACKLOG = 256
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Pending:
+    task: asyncio.Task[Json]
+    ticket: Ticket
+    is_upload: bool
+
+
+class Connection:
+    def __init__(self, socket: web.WebSocketResponse, service: Service, profile: str) -> None:
+        self._socket, self._service, self._profile = socket, service, profile
+        self._pending: dict[int, _Pending] = {}
+        self._outbox: asyncio.Queue[Json] = asyncio.Queue()
+
+    async def serve(self) -> None:
+        service = self._service
+        welcome = {"credit": CREDIT, "max_bytes": limits.MAX_BYTES, "max_frames": limits.MAX_UPLOAD_FRAMES}
+        self._send({"type": "welcome", **welcome})
+        self._on_status(service.worker.status)
+        self._on_policy(self._profile)
+        service.worker.watchers.append(self._on_status)
+        service.on_policy.append(self._on_policy)
+        service.on_stale.append(self._on_stale)
+        self._tasks = [asyncio.create_task(self._read()), asyncio.create_task(self._write())]
+        try:
+            await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            service.worker.watchers.remove(self._on_status)
+            service.on_policy.remove(self._on_policy)
+            service.on_stale.remove(self._on_stale)
+            for task in [*self._tasks, *(pending.task for pending in self._pending.values())]:
+                task.cancel()
+
+    async def _read(self) -> None:
+        async for frame in self._socket:
+            try:
+                if frame.type is WSMsgType.BINARY:
+                    self._begin(*messages.parse_upload(frame.data))
+                elif frame.type is WSMsgType.TEXT:
+                    self._obey(messages.parse_text(frame.data))
+            except messages.BadMessage as error:
+                # An id that is in use belongs to the earlier request, which keeps its one answer.
+                self._send(_error(None if error.id in self._pending else error.id, error.code, str(error)))
+            await asyncio.sleep(0)  # Buffered messages would otherwise starve every other task.
+            if self._outbox.qsize() > BACKLOG:
+                await self._outbox.join()
+
+    async def _write(self) -> None:
+        with suppress(ConnectionError):
+            while True:
+                await self._socket.send_json(await self._outbox.get())
+                self._outbox.task_done()
+
+    def _obey(self, message: messages.TextMessage) -> None:
+        match message:
+            case messages.Ping():
+                self._send({"type": "pong"})
+            case messages.Cancel():
+                if pending := self._pending.get(message.id):
+                    pending.task.cancel()
+            case messages.Prioritize():
+                if pending := self._pending.get(message.id):
+                    pending.ticket.priority = message.priority
+            case _:
+                self._begin(message, [])
+
+    def _begin(self, request: Request, files: list[bytes]) -> None:
+        if request.id in self._pending:
+            return self._send(_error(None, "bad_message", f"the id {request.id} is already in use"))
+        if files and sum(pending.is_upload for pending in self._pending.values()) >= CREDIT:
+            return self._send(_error(request.id, "no_credit", f"at most {CREDIT} uploads may be unanswered"))
+        ticket = Ticket(request.priority if isinstance(request, messages.Upload) else 0)
+        task = asyncio.create_task(answer(self._service, self._profile, request, files, ticket))
+        self._pending[request.id] = _Pending(task, ticket, bool(files))
+        task.add_done_callback(partial(self._finish, request.id))
+
+    def _finish(self, request_id: int, task: asyncio.Task[Json]) -> None:
+        del self._pending[request_id]
+        try:
+            self._send({"id": request_id, **task.result()})
+        except asyncio.CancelledError:
+            self._send(_error(request_id, "cancelled", "the request was cancelled"))
+        except (Unjudgeable, Refused) as error:
+            self._send(_error(request_id, error.code, str(error)))
+        except StoreError as error:
+            self._send(_error(request_id, "not_saved", str(error)))
+        except Exception as error:
+            log.exception("A request failed")
+            self._send(_error(request_id, "failed", f"the daemon failed on it ({type(error).__name__})"))
+
+    def _send(self, message: Json) -> None:
+        if self._outbox.qsize() < 10 * BACKLOG:
+            self._outbox.put_nowait(message)
+        else:
+            self._tasks[0].cancel()
+
+    def _on_status(self, status: Status) -> None:
+        self._send({"type": "status", **asdict(status)})
+
+    def _on_policy(self, profile: str) -> None:
+        if profile == self._profile:
+            self._send(policy_message(self._service, profile))
+
+    def _on_stale(self, hashes: list[str]) -> None:
+        self._send({"type": "stale", "hashes": hashes})
+
+
+def _error(request_id: int | None, code: str, message: str) -> Json:
+    return {"type": "error", "id": request_id, "code": code, "message": message}

@@ -1,0 +1,1 @@
+"""The one way to a verdict, for the socket and `scan` alike."""

@@ -1,0 +1,55 @@
+"""Recent evidence by exact content, in memory only. It lives and dies with one pack."""
+
+import hashlib
+from collections import OrderedDict
+
+from memeveil.judge.evidence import Evidence
+from memeveil.judge.likeness import Likeness, alike_at_a_glance
+
+CACHE_BYTES = 24 * 2**20
+ENTRY_OVERHEAD_BYTES = 1500
+
+
+def content_hash(files: list[bytes]) -> str:
+    """Hashes the files' hashes, so that no other way to cut the same bytes into frames collides."""
+    return hashlib.sha256(b"".join(hashlib.sha256(data).digest() for data in files)).hexdigest()
+
+
+class EvidenceCache:
+    def __init__(self, most_bytes: int = CACHE_BYTES) -> None:
+        self._entries: OrderedDict[str, Evidence] = OrderedDict()
+        self._free_bytes = most_bytes
+
+    def get(self, key: str, *, touch: bool = True) -> Evidence | None:
+        if touch and key in self._entries:
+            self._entries.move_to_end(key)
+        return self._entries.get(key)
+
+    def put(self, key: str, evidence: Evidence) -> None:
+        if key in self._entries:
+            return
+        self._entries[key] = evidence
+        self._free_bytes -= _size_of(evidence)
+        while self._free_bytes < 0:
+            self._free_bytes += _size_of(self._entries.popitem(last=False)[1])
+
+    def larger_copies(self, likeness: Likeness) -> list[Evidence]:
+        return [other for _, other in self._alike(likeness) if _is_smaller_copy(likeness, other.likeness)]
+
+    def smaller_copies(self, likeness: Likeness) -> list[str]:
+        return [key for key, other in self._alike(likeness) if _is_smaller_copy(other.likeness, likeness)]
+
+    def _alike(self, likeness: Likeness) -> list[tuple[str, Evidence]]:
+        entries = list(self._entries.items())
+        return [
+            entries[index] for index in alike_at_a_glance(likeness, [entry.likeness for _, entry in entries])
+        ]
+
+
+def _is_smaller_copy(copy: Likeness, original: Likeness) -> bool:
+    return copy.area < original.area and copy.is_copy_of(original)
+
+
+def _size_of(evidence: Evidence) -> int:
+    embeddings = sum(array.nbytes for array in evidence.embeddings.values())
+    return ENTRY_OVERHEAD_BYTES + embeddings + len(evidence.likeness.sketch) + 4 * len(evidence.caption)

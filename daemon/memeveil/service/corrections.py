@@ -1,0 +1,33 @@
+"""A profile's corrections. Each decides its image and that image's near copies."""
+
+import msgspec
+
+from memeveil.judge.likeness import Likeness, alike_at_a_glance
+from memeveil.policy.decide import Label
+from memeveil.store.store import StoredCorrection
+
+
+def pack_likeness(likeness: Likeness) -> bytes:
+    return msgspec.msgpack.encode([likeness.width, likeness.height, likeness.sketch, likeness.caption])
+
+
+class Corrections:
+    def __init__(self, newest_first: list[StoredCorrection]) -> None:
+        self._stored = newest_first
+        self._likenesses = [Likeness(*msgspec.msgpack.decode(entry.likeness)) for entry in newest_first]
+        self.revision = newest_first[0].id if newest_first else 0
+
+    def label_for(self, key: str, likeness: Likeness) -> Label | None:
+        """The newest that applies wins, so a change of mind holds for every copy."""
+        for index in alike_at_a_glance(likeness, self._likenesses):
+            entry, marked = self._stored[index], self._likenesses[index]
+            if entry.hash == key or _covers(entry.label, marked, likeness):
+                return entry.label
+        return None
+
+
+def _covers(label: Label, marked: Likeness, other: Likeness) -> bool:
+    if marked.is_thumbnail and other.area > marked.area:
+        # Someone who passed a thumbnail may not have been able to read it.
+        return label == "harmful" and marked.is_copy_of(other)
+    return other.is_copy_of(marked)

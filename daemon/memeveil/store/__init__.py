@@ -1,0 +1,1 @@
+"""All that is kept on disk, with its format version."""

@@ -1,0 +1,25 @@
+"""Where things are kept."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def data_folder() -> Path:
+    return _chosen_home() or platformdirs.user_data_path("memeveil", appauthor=False)
+
+
+def cache_folder() -> Path:
+    """For what can be made again: built models and training features."""
+    home = _chosen_home()
+    return home / "cache" if home else platformdirs.user_cache_path("memeveil", appauthor=False)
+
+
+def models_folder() -> Path:
+    return cache_folder() / "models"
+
+
+def _chosen_home() -> Path | None:
+    home = os.environ.get("MEMEVEIL_HOME")
+    return Path(home).expanduser().absolute() if home else None

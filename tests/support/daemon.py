@@ -1,0 +1,110 @@
+"""A real daemon in its own process and its own home."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from memeveil.store.store import DEFAULT_PROFILE, Store
+
+ROOT = Path(__file__).parents[2]
+# Built once for all tests and runs. The test of the first run builds its own.
+SHARED_MODELS = platformdirs.user_cache_path("memeveil-tests") / "models"
+
+
+def share_models(home):
+    SHARED_MODELS.mkdir(parents=True, exist_ok=True)
+    link = home / "cache" / "models"
+    if not link.exists():
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(SHARED_MODELS)
+
+
+def memeveil(home, *arguments, program=(sys.executable, "-m", "memeveil"), **environment):
+    return subprocess.run(
+        [*program, *map(str, arguments)],
+        env=os.environ | {"MEMEVEIL_HOME": str(home)} | environment,
+        capture_output=True,
+        text=True,
+        timeout=900,
+    )
+
+
+class Daemon:
+    def __init__(self, home, fast=True):
+        self.home, self.fast = Path(home), fast
+        self.home.mkdir(parents=True, exist_ok=True)
+        self.process = None
+        if not fast:
+            share_models(self.home)
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.kill()
+
+    def start(self):
+        if self.process and self.process.poll() is None:
+            return self
+        module = ["tests.support.fast_judge"] if self.fast else ["memeveil", "run", "--no-tray"]
+        log = self.home / "output.txt"
+        with log.open("w") as output:
+            self.process = subprocess.Popen(
+                [sys.executable, "-u", "-m", *module],
+                cwd=ROOT,
+                env=os.environ | {"MEMEVEIL_HOME": str(self.home)},
+                stdout=output,
+                stderr=output,
+            )
+        deadline = time.monotonic() + 900
+        while " is ready " not in log.read_text():
+            assert self.process.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.05)
+        return self
+
+    def quit(self):
+        self.process.send_signal(signal.SIGINT)
+        assert self.process.wait(30) == 0, (self.home / "output.txt").read_text()
+
+    def kill(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
+    @property
+    def port(self):
+        store = Store(self.home)
+        with closing(store.database):
+            return store.port()
+
+    def cli(self, *arguments):
+        done = memeveil(self.home, *arguments)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def hold(self):
+        (self.home / "hold").touch()
+
+    def release(self):
+        (self.home / "hold").unlink(missing_ok=True)
+
+    def judged(self):
+        log = self.home / "judged"
+        return len(log.read_text().split()) if log.exists() else 0
+
+    def revoke_all(self):
+        with closing(Store(self.home).database) as database, database.transaction() as connection:
+            connection.execute("DELETE FROM pairing")
+
+    def lock(self):
+        store = Store(self.home)
+        with closing(store.database):
+            locked = msgspec.structs.replace(store.profiles()[DEFAULT_PROFILE], locked=True)
+            store.save_profile(DEFAULT_PROFILE, locked)

@@ -1,0 +1,71 @@
+"""A judge with no models: the real decoder, then magenta means hate. Run as a module, it is a daemon."""
+
+import os
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from memeveil.judge.decode import decode
+from memeveil.judge.evidence import Evidence, Reasons
+from memeveil.judge.likeness import Likeness
+from memeveil.models.manifest import Manifest, Ocr, OperatingPoint, PackFile, Stage
+from memeveil.models.pack import Pack
+
+CRASH, HANG = b"crash the worker", b"hang the worker"
+_NO_FILE = PackFile("none", "0" * 64)
+FAST_PACK = Pack(
+    Path(),
+    Manifest(
+        format=1,
+        name="fast",
+        ocr=Ocr("rapidocr", _NO_FILE, _NO_FILE, 512),
+        stages=[Stage("head", _NO_FILE, {})],
+        categories=["hate"],
+        operating_points=[
+            OperatingPoint(rate, {"hate": threshold}, 0, 0, {})
+            for rate, threshold in ((0.03, 0.7), (0.1, 0.5), (0.25, 0.3))
+        ],
+    ),
+)
+
+
+@dataclass
+class FastJudge:
+    home: Path
+    provider = "CPU"
+
+    def __call__(self, announce):
+        return self
+
+    def judge(self, files):
+        with (self.home / "judged").open("a") as log:
+            log.write(f"{len(files[0])}\n")
+        while (self.home / "hold").exists() or files == [HANG]:
+            time.sleep(0.01)
+        if files == [CRASH]:
+            os._exit(1)
+        frames = [frame for data in files for frame in decode(data)]
+        share = max(_magenta_share(frame) for frame in frames)
+        # Half as much magenta is borderline: only `strict` blurs it.
+        score = 0.95 if share >= 0.01 else 0.4 if share >= 0.005 else 0.02
+        # It cannot read, so the verdict stands in for the caption, which near copies must share.
+        caption = "marked with magenta" if score > 0.5 else ""
+        return Evidence({"hate": score}, caption, Likeness.of(frames[0], caption), {})
+
+    def explain(self, files, category):
+        return Reasons(self.judge(files).caption, ["magenta"], [(0.4, 0.4, 0.6, 0.6)])
+
+
+def _magenta_share(frame):
+    red, green, blue = np.asarray(frame).transpose(2, 0, 1)
+    return np.mean((red > 200) & (green < 70) & (blue > 200))
+
+
+if __name__ == "__main__":
+    from memeveil.cli.run import run_daemon
+    from tests.support import fast_judge
+
+    sys.exit(run_daemon(FAST_PACK, fast_judge.FastJudge(Path(os.environ["MEMEVEIL_HOME"])), None))
