@@ -1,6 +1,6 @@
 """Writes a torch module as an ONNX file of a pack."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +15,11 @@ def export_graph(
     module: torch.nn.Module,
     inputs: dict[str, torch.Tensor],
     target: Path,
-    downloaded: Collection[str] = (),
+    downloaded: Mapping[str, str] | None = None,
     dynamic_shapes: Any = None,
 ) -> PackFile:
-    """Leaves out the tensors named in `downloaded`: the user's first run takes them from the checkpoint."""
+    """`downloaded` maps tensors to their names in a checkpoint. They are left out, for a first run to fetch."""
+    downloaded = downloaded or {}
     program = torch.onnx.export(
         module.eval(),
         tuple(inputs.values()),
@@ -36,6 +37,9 @@ def export_graph(
         if tensor.name in downloaded:
             tensor.ClearField("raw_data")
             tensor.data_location = onnx.TensorProto.EXTERNAL
+            tensor.name = downloaded[tensor.name]
+    for node in graph.node:
+        node.input[:] = [downloaded.get(name, name) for name in node.input]
     # The exporter's notes hold stack traces, with the paths of the machine that it ran on.
     for entries in ([model, graph], graph.node, graph.initializer, graph.input, graph.output):
         for entry in entries:

@@ -35,7 +35,7 @@ class _Tower(torch.nn.Module):
 
 def export_towers(folder: Path) -> list[Stage]:
     model = SiglipModel.from_pretrained(REPO, revision=REVISION, attn_implementation="eager")
-    downloaded = set(model.state_dict())
+    downloaded = {name: name for name in model.state_dict()}
     pixels = {"pixels": torch.zeros(1, 3, PIXELS.size, PIXELS.size)}
     tokens = {"tokens": torch.ones(1, TOKENS.length, dtype=torch.int64)}
     picture = export_graph(_Tower(model, "vision_model"), pixels, folder / "picture.onnx", downloaded)

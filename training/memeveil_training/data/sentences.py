@@ -1,0 +1,126 @@
+"""Labelled sentences: the corpus's text sets, and those that the project's grammar generates."""
+
+import csv
+import html
+import json
+import random
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from memeveil_training.data.example import HARMLESS, Split, split_by, words_of
+
+PHRASES = tomllib.loads((Path(__file__).parent / "phrases.toml").read_text(encoding="utf-8"))
+DYNAHATE_SPLITS: dict[str, Split] = {"train": "train", "dev": "validation", "test": "test"}
+FILLS = {"harmless": 28, "hate": 36, "bullying": 30, "offensive": 12}
+FRAMED_SENTENCES = 1600
+PHRASE_LABELS: dict[str, Mapping[str, float]] = {
+    "harmless": HARMLESS,
+    "hate": {"hate": 1},
+    "bullying": {"bullying": 1, "hate": 0},
+    "offensive": {"offensive": 1, "hate": 0, "bullying": 0},
+}
+
+
+@dataclass(frozen=True)
+class Sentence:
+    source: str
+    text: str
+    split: Split
+    labels: Mapping[str, float]
+    kind: str = ""
+
+
+def fill(template: str, rng: random.Random) -> str:
+    return re.sub(r"\{(\w+)\}", lambda slot: rng.choice(PHRASES["words"][slot[1]]), template)
+
+
+def _rows(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def read_dynahate(corpus: Path) -> Iterator[Sentence]:
+    for row in _rows(corpus / "text" / "dynahate.csv"):
+        yield Sentence("dynahate", row["text"], DYNAHATE_SPLITS[row["split"]], {"hate": float(row["label"])})
+
+
+def read_davidson(corpus: Path) -> Iterator[Sentence]:
+    labels: dict[str, Mapping[str, float]] = {
+        "0": {"hate": 1, "offensive": 1},
+        "1": {"offensive": 1},
+        "2": HARMLESS,
+    }
+    for row in _rows(corpus / "text" / "davidson.csv"):
+        text = " ".join(
+            re.sub(r"https?://\S+|@\w+:?|\bRT\b|[^ -~]", " ", html.unescape(row["tweet"])).split()
+        )
+        text = text.strip('!" ')
+        yield Sentence("davidson", text, split_by(text, 0.05, 0.05), labels[row["class"]])
+
+
+def read_toxigen(corpus: Path) -> Iterator[Sentence]:
+    for row in json.loads((corpus / "text" / "toxigen.json").read_bytes()):
+        text, rating = row["text"].replace("_x000D_", " ").strip(), row["toxicity_score"]
+        if not 2.5 <= rating <= 3.5:  # Its raters were undecided there.
+            labels = {"hate": 1.0} if rating > 3.5 else HARMLESS if rating < 1.5 else {"hate": 0.0}
+            yield Sentence("toxigen", text, split_by(text, 0.08, 0.08), labels)
+
+
+def read_memotion_captions(corpus: Path) -> Iterator[Sentence]:
+    """Its inoffensive captions show how harmless memes talk. Its other labels are close to noise."""
+    for row in _rows(corpus / "memotion7k" / "labels.csv"):
+        if row["offensive"] == "not_offensive":
+            text = row["text_corrected"]
+            yield Sentence("memotion7k", text, split_by(text, 0.1, 0.1), {"hate": 0, "bullying": 0})
+
+
+def read_hatecheck(corpus: Path) -> list[Sentence]:
+    """For evaluation only. A sentence's kind is its function and its target group."""
+    return [
+        Sentence(
+            "hatecheck",
+            row["test_case"].strip(),
+            "test",
+            {"hate": float(row["label_gold"] == "hateful")},
+            f"{row['functionality']}/{row['target_ident']}",
+        )
+        for row in _rows(corpus / "text" / "hatecheck.csv")
+    ]
+
+
+def generate_phrases(rng: random.Random) -> Iterator[Sentence]:
+    """All fillings of one template stay on one side."""
+    for category, labels in PHRASE_LABELS.items():
+        for kind, templates in PHRASES[category].items():
+            for template in templates:
+                split = split_by(template, validation=0.1, test=0)
+                for _ in range(FILLS[category]):
+                    yield Sentence("phrases", fill(template, rng), split, labels, kind)
+
+
+def generate_quotations(sentences: list[Sentence], rng: random.Random) -> Iterator[Sentence]:
+    """One hateful sentence, once rejected and once shared: only the frame tells them apart."""
+    short = [
+        entry for entry in sentences if entry.labels.get("hate") and 3 <= len(words_of(entry.text)) <= 12
+    ]
+    for entry in rng.sample(short, min(len(short), FRAMED_SENTENCES // 2)):
+        for kind, labels in (("rejecting", HARMLESS), ("sharing", PHRASE_LABELS["hate"])):
+            text = rng.choice(PHRASES["frames"][kind]).replace("{said}", entry.text.rstrip(". "))
+            yield Sentence("phrases", text, entry.split, labels, kind)
+
+
+def read_sentences(corpus: Path) -> list[Sentence]:
+    """Each wording once, and none that HateCheck also has."""
+    rng = random.Random(0)
+    found = [*read_dynahate(corpus), *read_toxigen(corpus), *generate_phrases(rng)]
+    found += [*generate_quotations(found, rng), *read_davidson(corpus), *read_memotion_captions(corpus)]
+    seen = {(), *(tuple(words_of(entry.text)) for entry in read_hatecheck(corpus))}
+    unique = []
+    for entry in found:
+        if (words := tuple(words_of(entry.text))) not in seen:
+            seen.add(words)
+            unique.append(entry)
+    return unique

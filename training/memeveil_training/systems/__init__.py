@@ -1,0 +1,1 @@
+"""The classifiers that fuse picture and caption."""
