@@ -7,6 +7,8 @@ from pathlib import Path
 
 import onnxruntime as ort
 
+from memeveil.models.errors import ModelError
+
 CPU = "CPUExecutionProvider"
 CUDA = "CUDAExecutionProvider"
 
@@ -39,7 +41,12 @@ def open_session(model: Path, threads: int = 0) -> ort.InferenceSession:
     # OCR shapes differ on every call, and an exhaustive search would be repeated for each.
     cuda_options = {"cudnn_conv_algo_search": "HEURISTIC"}
     providers = [(name, cuda_options if name == CUDA else {}) for name in wanted_providers()]
-    return ort.InferenceSession(str(model), options, providers=providers)
+    try:
+        return ort.InferenceSession(str(model), options, providers=providers)
+    except Exception as error:  # Its errors share no base class.
+        raise ModelError(
+            f"{model} cannot be loaded. If memeveil built that file, delete it to have it rebuilt. {error}"
+        ) from error
 
 
 def provider_of(session: ort.InferenceSession) -> str:

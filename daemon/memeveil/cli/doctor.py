@@ -1,0 +1,127 @@
+"""`memeveil doctor`: says what works, and how to fix the rest. It downloads and builds nothing."""
+
+import http.client
+import shutil
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import closing
+from importlib import metadata
+from typing import Literal, NamedTuple
+
+from PIL import features
+from rich.console import Console
+from rich.text import Text
+
+from memeveil.models.errors import ModelError
+from memeveil.models.pack import Pack
+from memeveil.server.app import HOST
+from memeveil.store.database import StoreError
+from memeveil.store.home import data_folder, models_folder
+from memeveil.store.store import Store
+
+RUNTIMES = ("onnxruntime", "onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-openvino")
+STYLES = {"ok": "green", "note": "yellow", "fault": "bold red"}
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "note", "fault"]
+    subject: str
+    text: str
+
+
+def main(arguments: Namespace) -> int:
+    console, faults = Console(highlight=False), 0
+    for finding in _findings(arguments):
+        line = Text.assemble(
+            (f"{finding.level:<6}", STYLES[finding.level]), f"{finding.subject:<9} {finding.text}"
+        )
+        console.print(line, soft_wrap=True)
+        faults += finding.level == "fault"
+    return 1 if faults else 0
+
+
+def _findings(arguments: Namespace) -> Iterator[Finding]:
+    yield _formats()
+    yield (runtime := check_runtime({dist.name.lower(): dist.version for dist in metadata.distributions()}))
+    try:
+        if runtime.level == "ok":
+            yield from _models(Pack.open(arguments.model))
+    except ModelError as error:
+        yield Finding("fault", "Models", str(error))
+    try:
+        yield from _daemon(Store(data_folder()))
+    except StoreError as error:
+        yield Finding("fault", "Data", str(error))
+
+
+def _formats() -> Finding:
+    missing = [name for name in ("jpg", "zlib", "webp", "avif") if not features.check(name)]
+    if missing:
+        return Finding("fault", "Images", f"Pillow lacks {', '.join(missing)}. Install its official wheel.")
+    return Finding("ok", "Images", "JPEG, PNG, WebP, GIF, AVIF and BMP can be read")
+
+
+def check_runtime(installed: dict[str, str]) -> Finding:
+    found = [name for name in RUNTIMES if name in installed]
+    if len(found) == 1:
+        return Finding("ok", "Runtime", f"{found[0]} {installed[found[0]]}")
+    if not found:
+        return Finding("fault", "Runtime", "ONNX Runtime is missing. Install memeveil again.")
+    advice = f"Run `pip uninstall {' '.join(found)}`, then install memeveil again."
+    return Finding("fault", "Runtime", f"{' and '.join(found)} overwrite each other. {advice}")
+
+
+def _models(pack: Pack) -> Iterator[Finding]:
+    # Imported late, since a mix of runtime wheels can make the import itself fail.
+    from memeveil.judge.judge import Judge
+    from memeveil.models import runtime
+    from memeveil.models.shelf import Shelf, needs_building
+
+    shelf = Shelf(models_folder())
+    built = {stage.name: shelf.find(stage) for stage in pack.manifest.stages if needs_building(stage)}
+    if not all(built.values()):
+        yield Finding(
+            "note", "Models", "Not downloaded yet. `memeveil run` does that, and needs the internet once."
+        )
+        return
+    judge = Judge(pack, shelf)
+    variants = ", ".join(f"{name} {path.suffixes[0][1:]}" for name, path in built.items() if path)
+    yield Finding("ok", "Models", f"The {pack.manifest.name} pack loads from {shelf.folder} ({variants})")
+    if runtime.has_nvidia_driver() and "CUDA" not in judge.provider:
+        advice = "For its libraries, run `pip install '.[gpu]'` in memeveil's folder."
+        yield Finding("note", "Device", f"There is an NVIDIA driver, but judging runs on the CPU. {advice}")
+    else:
+        yield Finding("ok", "Device", f"Judging runs on the {judge.provider}")
+
+
+def _daemon(store: Store) -> Iterator[Finding]:
+    free = shutil.disk_usage(data_folder()).free / 2**30
+    yield Finding("ok" if free > 0.1 else "fault", "Data", f"{data_folder()} has {free:.1f} GB free")
+    port = store.port()
+    answer = _health(port) if port else None
+    if answer is None:
+        yield Finding("note", "Filter", "Not running. Start it with `memeveil run`.")
+    elif b"memeveil" in answer:
+        yield Finding("ok", "Filter", f"Running on port {port}")
+    else:
+        yield Finding(
+            "fault", "Filter", f"Another program holds port {port}. Close it, or use `memeveil run --port N`."
+        )
+    if browsers := [pairing.browser for pairing in store.pairings().values()]:
+        yield Finding("ok", "Browsers", f"Paired: {', '.join(browsers)}")
+    else:
+        yield Finding(
+            "note", "Browsers", "None is paired. Run `memeveil extension --out DIR` and load that folder."
+        )
+
+
+def _health(port: int) -> bytes | None:
+    """None if nothing listens. http.client, unlike urllib, never goes through a proxy."""
+    with closing(http.client.HTTPConnection(HOST, port, timeout=3)) as connection:
+        try:
+            connection.request("GET", "/health")
+            return connection.getresponse().read(200)
+        except ConnectionRefusedError:
+            return None
+        except (OSError, http.client.HTTPException):
+            return b""

@@ -1,0 +1,33 @@
+"""Installs all that the checks need, then runs them: `python3 installer/check.py`."""
+
+import subprocess
+import sys
+
+from browsers import ensure_browsers
+from environment import ROOT, ensure_environment
+
+
+def main() -> int:
+    python = str(ensure_environment(".venv-test", ["train", "test"]))
+    ensure_browsers()
+    checks = [
+        [python, "-m", "ruff", "check"],
+        [python, "-m", "ruff", "format", "--check"],
+        [python, "-m", "mypy"],
+        ["npm", "run", "lint"],
+        ["npm", "run", "types"],
+        [python, "-m", "pytest", "-q"],
+    ]
+    failed = []
+    for check in checks:
+        name = " ".join(check).removeprefix(f"{python} -m ")
+        print(f"\n$ {name}", flush=True)
+        if subprocess.call(check, cwd=ROOT):
+            failed.append(name)
+    if failed:
+        print(f"\nFailed: {'; '.join(failed)}")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

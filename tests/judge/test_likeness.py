@@ -1,0 +1,50 @@
+import pytest
+from PIL import ImageOps
+
+from memeveil.judge.decode import decode
+from memeveil.judge.likeness import Likeness, alike_at_a_glance, same_caption
+from tests.support.memes import draw_meme, encoded
+
+CAPTION, OPPOSITE = "these people are welcome in our town", "these people are not welcome in our town"
+COPIES = {
+    "recompressed": lambda image: decode(encoded(image, "JPEG", quality=30))[0],
+    "halved": lambda image: image.reduce(2),
+    "enlarged": lambda image: image.resize((900, 900)),
+    "letterboxed": lambda image: ImageOps.expand(image, (0, 80), "black"),
+    "framed": lambda image: ImageOps.expand(image, 40, "white"),
+}
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("change", COPIES)
+def test_copies_are_recognised(change, seed):
+    meme = draw_meme(CAPTION, seed)
+    original, copy = Likeness.of(meme, CAPTION), Likeness.of(COPIES[change](meme), CAPTION.replace("l", "i"))
+    assert copy.is_copy_of(original) and alike_at_a_glance(copy, [original]) == [0]
+
+
+def test_another_caption_or_another_picture_is_another_meme():
+    original = Likeness.of(draw_meme(CAPTION), CAPTION)
+    assert not Likeness.of(draw_meme(OPPOSITE), OPPOSITE).is_copy_of(original)
+    assert not Likeness.of(draw_meme(""), "").is_copy_of(original)
+    assert not Likeness.of(draw_meme(CAPTION, 1), CAPTION).is_copy_of(original)
+
+
+@pytest.mark.parametrize(("caption", "expected"), [(CAPTION, True), (OPPOSITE, False), ("", False)])
+def test_a_thumbnail_too_small_to_read_must_match_in_every_spot(caption, expected):
+    thumbnail = Likeness.of(decode(encoded(draw_meme(caption).resize((96, 96)), "JPEG"))[0], "")
+    assert thumbnail.is_copy_of(Likeness.of(draw_meme(CAPTION), CAPTION)) == expected
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [
+        ("I LOVE every oneof my new neighb0urs!", True),
+        ("i love every one of rny new neighbours", True),
+        ("i hate every one of my new neighbours", False),
+        ("i love every one of my jew neighbours and more", False),
+        ("i love no every one of my new neighbours", False),
+    ],
+)
+def test_captions_agree_through_misreadings_only(other, expected):
+    assert same_caption("i love every one of my new neighbours", other) == expected

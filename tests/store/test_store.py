@@ -1,0 +1,36 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from memeveil.policy.profile import Profile
+from memeveil.store.database import FILE_NAME, FORMAT, StoreError
+from memeveil.store.store import Store
+
+
+def test_what_is_saved_opens_again(store, tmp_path):
+    profile = Profile(0.25, {"x'; DROP TABLE profile; --": 0.0}, ("spiders",), "show", "show", True, True)
+    store.save_profile("child", profile)
+    store.save_port(23456)
+    reopened = Store(tmp_path)
+    assert (reopened.profiles(), reopened.port()) == ({"default": Profile(), "child": profile}, 23456)
+
+
+def test_only_its_owner_can_read_it(store):
+    assert store.database.path.stat().st_mode & 0o077 == 0
+
+
+def test_newer_data_is_refused_untouched(tmp_path):
+    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as connection:
+        connection.execute(f"PRAGMA user_version = {FORMAT + 1}")
+    before = (tmp_path / FILE_NAME).read_bytes()
+    with pytest.raises(StoreError, match="newer memeveil"):
+        Store(tmp_path)
+    assert (tmp_path / FILE_NAME).read_bytes() == before
+
+
+def test_a_damaged_file_is_named_and_left_alone(tmp_path):
+    (tmp_path / FILE_NAME).write_bytes(b"damaged" * 100)
+    with pytest.raises(StoreError, match=FILE_NAME):
+        Store(tmp_path)
+    assert (tmp_path / FILE_NAME).read_bytes() == b"damaged" * 100
