@@ -1,0 +1,33 @@
+// Shows why an image was blocked, in a window of the extension's own: a page can search any text
+// that is put into it, even inside a closed shadow root.
+
+import { toDataUrl } from "./files.js";
+import { Failure, outcomeOf } from "./messages.js";
+import { categoryLabel } from "./wording.js";
+
+const KEEP_MS = 60_000;
+
+/** @type {Map<string, {file: Blob, outcome: ReturnType<typeof outcomeOf>}>} */
+const pending = new Map();
+
+/**
+ * @param {Blob} file
+ * @param {Promise<unknown>} answer
+ */
+export async function showReasons(file, answer) {
+  const token = crypto.randomUUID();
+  pending.set(token, { file, outcome: outcomeOf(answer) });
+  setTimeout(() => pending.delete(token), KEEP_MS);
+  const url = chrome.runtime.getURL(`ui/why.html#${token}`);
+  await chrome.windows.create({ url, type: "popup", width: 440, height: 680 });
+}
+
+/** @param {string} token */
+export async function reasonsFor(token) {
+  const entry = pending.get(token);
+  if (!entry) throw new Failure("expired", "This explanation is no longer held. Ask again from the image.");
+  const { result, error } = await entry.outcome;
+  if (error) throw new Failure(error.code, error.message);
+  const reasons = /** @type {{category: string | null}} */ (result);
+  return { ...reasons, label: categoryLabel(reasons.category), image: await toDataUrl(entry.file) };
+}

@@ -1,0 +1,98 @@
+// Turns what a frame sent into files that the daemon takes.
+
+import { download } from "./download.js";
+import { Failure } from "./messages.js";
+
+// Area, not the longer side, so that a tall comic stays readable.
+const MAX_PIXELS = 16_000_000;
+const SHAPE_TOLERANCE = 0.03;
+const DAEMON_FORMATS = /^(\xff\xd8\xff|\x89PNG|GIF8|RIFF....WEBP|BM|....ftypavi[fs])/s;
+
+/**
+ * @param {import("./messages.js").Material} material
+ * @param {import("./download.js").Asker} asker
+ * @param {import("./handshake.js").Limits} limits
+ * @param {AbortSignal} signal
+ * @returns {Promise<Blob[]>}
+ */
+export async function filesOf(material, asker, limits, signal) {
+  if ("url" in material) {
+    const accept = (/** @type {Blob} */ file) => prepare(file, material.shape, limits.max_bytes);
+    return [await download(material.url, asker, signal, accept)];
+  }
+  const sent = material.files.slice(0, limits.max_frames);
+  const maxBytes = limits.max_bytes / sent.length;
+  return Promise.all(sent.map(async (url) => prepare(await fromDataUrl(url), material.shape, maxBytes)));
+}
+
+/**
+ * Extension messages are JSON in Chromium, so bytes travel as `data:` addresses.
+ * @param {Blob} file
+ * @returns {Promise<string>}
+ */
+export function toDataUrl(file) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result));
+    reader.onerror = () => reject(new Failure("unreadable"));
+    reader.readAsDataURL(file);
+  });
+}
+
+/** @param {string} url */
+async function fromDataUrl(url) {
+  if (!url.startsWith("data:")) throw new Failure("bad_message");
+  return (await fetch(url)).blob();
+}
+
+/**
+ * @param {Blob} file
+ * @param {import("./messages.js").Size | undefined} shape
+ * @param {number} maxBytes
+ */
+async function prepare(file, shape, maxBytes) {
+  // A worker cannot draw SVG, so the frame gets it back to draw.
+  if (file.type.startsWith("image/svg")) throw new Failure("vector", await toDataUrl(file));
+  const bitmap = await createImageBitmap(file).catch(() => {
+    throw new Failure("unreadable");
+  });
+  try {
+    if (shape && !hasShape(bitmap, shape)) throw new Failure("unreadable");
+    const magic = String.fromCharCode(...new Uint8Array(await file.slice(0, 12).arrayBuffer()));
+    const pixels = bitmap.width * bitmap.height;
+    if (DAEMON_FORMATS.test(magic) && file.size <= maxBytes && pixels <= MAX_PIXELS) return file;
+    // Redrawing keeps one frame, which would pass the rest of an animation unseen.
+    if (await isAnimated(file)) throw new Failure("too_large");
+    return await redraw(bitmap, Math.min(1, Math.sqrt(MAX_PIXELS / pixels)));
+  } finally {
+    bitmap.close();
+  }
+}
+
+/**
+ * @param {import("./messages.js").Size} size
+ * @param {import("./messages.js").Size} shape
+ */
+function hasShape(size, shape) {
+  // A page sees sizes divided by the pixel density, and rounded.
+  const tolerance = SHAPE_TOLERANCE + 1 / Math.min(shape.width, shape.height);
+  return Math.abs(size.width / size.height / (shape.width / shape.height) - 1) <= tolerance;
+}
+
+/** @param {Blob} file */
+async function isAnimated(file) {
+  const head = new TextDecoder("latin1").decode(await file.slice(0, 1024).arrayBuffer());
+  return /^(GIF8|RIFF....WEBP.*ANIM|.PNG.*acTL|....ftypavis)/s.test(head);
+}
+
+/**
+ * @param {ImageBitmap} bitmap
+ * @param {number} scale
+ */
+function redraw(bitmap, scale) {
+  const canvas = new OffscreenCanvas(Math.ceil(bitmap.width * scale), Math.ceil(bitmap.height * scale));
+  canvas.getContext("2d")?.drawImage(bitmap, 0, 0, canvas.width, canvas.height);
+  // WebP keeps transparency and is small, but ends at 16,383 pixels a side.
+  const type = Math.max(canvas.width, canvas.height) < 16_384 ? "image/webp" : "image/png";
+  return canvas.convertToBlob({ type, quality: 0.9 });
+}

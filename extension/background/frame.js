@@ -1,0 +1,140 @@
+// Serves the content script of one frame.
+
+import { download } from "./download.js";
+import { showReasons } from "./explain.js";
+import { filesOf, toDataUrl } from "./files.js";
+import { injectInto, reachShadows } from "./injection.js";
+import { requireConnection, showUncheckedUntilBack } from "./link.js";
+import { Failure, outcomeOf } from "./messages.js";
+import { canShowUnchecked, modeFor } from "./mode.js";
+import { categoryLabel } from "./wording.js";
+
+/**
+ * A request in progress. `relayed` is set once the daemon's connection has it.
+ * @typedef {object} Task
+ * @property {AbortController} controller
+ * @property {number} [priority]
+ * @property {{connection: import("./connection.js").Connection, id: number}} [relayed]
+ */
+
+export class Frame {
+  counts = { blocked: 0, shown: 0, waiting: 0, unchecked: 0 };
+  #port;
+  #asker;
+  #lastMode = "";
+  #open = true;
+  /** @type {Map<number, Task>} */
+  #tasks = new Map();
+
+  /** @param {chrome.runtime.Port} port */
+  constructor(port) {
+    this.#port = port;
+    this.sender = /** @type {chrome.runtime.MessageSender} */ (port.sender);
+    const { tab, frameId, origin, url } = this.sender;
+    // The origin also covers about:blank and srcdoc. A sandboxed frame has none, and counts as public.
+    const own = url?.startsWith("file:") ? url : origin;
+    const frame = URL.parse(own ?? "") ?? new URL("about:blank");
+    // While a navigation commits, the tab may still carry the address before it.
+    const top = (frameId === 0 && frame.hostname ? frame : URL.parse(tab?.url ?? "")) ?? frame;
+    this.#asker = { frame, top };
+    this.place = { tab: tab?.id ?? -1, site: top.hostname, private: tab?.incognito ?? false };
+  }
+
+  /** @param {import("./messages.js").ToFrame} message */
+  send(message) {
+    try {
+      if (this.#open) this.#port.postMessage(message);
+    } catch {
+      this.close(); // The frame went away, and the news is still on its way.
+    }
+  }
+
+  sendMode() {
+    const mode = modeFor(this.place);
+    const text = JSON.stringify(mode);
+    if (text !== this.#lastMode) this.send({ type: "mode", mode });
+    this.#lastMode = text;
+  }
+
+  close() {
+    this.#open = false;
+    for (const task of this.#tasks.values()) task.controller.abort();
+  }
+
+  /** @param {import("./messages.js").FromFrame} message */
+  async receive(message) {
+    if (message.type === "counts") {
+      this.counts = message.counts;
+    } else if (message.type === "cancel") {
+      this.#tasks.get(message.id)?.controller.abort();
+    } else if (message.type === "prioritize") {
+      const task = this.#tasks.get(message.id);
+      if (task) task.priority = message.priority;
+      task?.relayed?.connection.prioritize(task.relayed.id, message.priority);
+    } else {
+      const priority = message.type === "judge" ? message.priority : undefined;
+      const task = { controller: new AbortController(), priority };
+      this.#tasks.set(message.id, task);
+      const outcome = await outcomeOf(this.#serve(message, task));
+      this.#tasks.delete(message.id);
+      this.send({ type: "answer", id: message.id, ...outcome });
+    }
+  }
+
+  /**
+   * @param {import("./messages.js").FrameRequest} request
+   * @param {Task} task
+   */
+  async #serve(request, task) {
+    const { signal } = task.controller;
+    const files = (/** @type {import("./messages.js").Material} */ material) =>
+      filesOf(material, this.#asker, requireConnection().limits, signal);
+    switch (request.type) {
+      case "judge":
+        return toVerdict(await this.#relay(task, { type: "judge" }, await files(request.material)));
+      case "lookup":
+        return toVerdict(await this.#relay(task, { type: "lookup", hash: request.hash }));
+      case "correct":
+        return this.#relay(task, { type: "correct", label: request.label }, await files(request.material));
+      case "explain": {
+        if (modeFor(this.place).locked) throw new Failure("locked");
+        const frames = await files(request.material);
+        return showReasons(frames[0], this.#relay(task, { type: "explain" }, frames));
+      }
+      case "download":
+        return download(request.url, this.#asker, signal, toDataUrl);
+      case "allow-site":
+        if (this.place.private) throw new Failure("private");
+        return requireConnection().request({ type: "set", sites: { [this.place.site]: "off" } }).answer;
+      case "show-unchecked":
+        return canShowUnchecked() && showUncheckedUntilBack();
+      case "reach-frames":
+        return injectInto(this.place.tab);
+      case "reach-shadows":
+        return reachShadows(this.sender);
+    }
+  }
+
+  /**
+   * @param {Task} task
+   * @param {{type: string} & Record<string, unknown>} fields
+   * @param {Blob[]} [files]
+   */
+  #relay(task, fields, files) {
+    const { signal } = task.controller;
+    if (signal.aborted || !modeFor(this.place).filtering) throw new Failure("cancelled");
+    const connection = requireConnection();
+    const { id, answer } = connection.request({ ...fields, ...this.place, priority: task.priority }, files);
+    task.relayed = { connection, id };
+    signal.addEventListener("abort", () => connection.cancel(id));
+    return answer;
+  }
+}
+
+/**
+ * @param {{action: string, category: string | null, hash: string}} answer
+ * @returns {import("./messages.js").Verdict}
+ */
+function toVerdict({ action, category, hash }) {
+  return { blocked: action !== "show", label: categoryLabel(category), hash };
+}

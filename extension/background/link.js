@@ -1,0 +1,192 @@
+// Pairs with the daemon, keeps a connection to it, and remembers what it last said.
+
+import { Connection } from "./connection.js";
+import { shakeHands } from "./handshake.js";
+import { Failure } from "./messages.js";
+import { fingerprint, parseCode } from "./secrets.js";
+
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 3000;
+
+/** @typedef {import("./secrets.js").Credentials} Credentials */
+
+/** Outlives the browser. */
+const kept = {
+  /** @type {Credentials | null} */
+  pairing: null,
+  /** @type {import("./messages.js").Policy | null} */
+  policy: null,
+  refused: false,
+  usedCode: "",
+};
+
+/** Outlives the worker, which the browser may stop at any time. */
+const session = {
+  /** @type {"connecting" | "gone" | "quit" | "incompatible"} */
+  absence: "connecting",
+  showUnchecked: false,
+};
+
+/** @type {Connection | null} */
+let connection = null;
+/** @type {Credentials | null} The code that `memeveil extension` left, until it is used or refused. */
+let bundledCode = null;
+let retryMs = FIRST_RETRY_MS;
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let retryTimer;
+
+export const link = {
+  /** @type {{state: "preparing" | "ready" | "broken", provider: string, detail: string}} */
+  status: { state: "preparing", provider: "", detail: "" },
+  onChange() {},
+  /** @type {(hashes: string[]) => void} */
+  onStale() {},
+
+  /** @returns {import("./messages.js").Phase} */
+  get phase() {
+    if (!kept.pairing) return "unpaired";
+    if (connection) return this.status.state;
+    return kept.refused ? "refused" : session.absence;
+  },
+  get needsCode() {
+    return !kept.pairing && !bundledCode;
+  },
+  get policy() {
+    return kept.policy;
+  },
+  get connection() {
+    return connection;
+  },
+  get showUnchecked() {
+    return session.showUnchecked;
+  },
+};
+
+/** Resolves once the remembered state is back. Connecting goes on behind. */
+export async function startLink() {
+  // Content scripts run in the page's process, and have no business with the key.
+  await chrome.storage.local.setAccessLevel?.({ accessLevel: "TRUSTED_CONTEXTS" });
+  Object.assign(kept, await chrome.storage.local.get());
+  Object.assign(session, await chrome.storage.session.get(Object.keys(session)));
+  bundledCode = await readBundledCode();
+  reconnect();
+}
+
+export function requireConnection() {
+  if (!connection) throw new Failure("gone", "memeveil is not running.");
+  return connection;
+}
+
+/** @param {string} typedCode */
+export async function pair(typedCode) {
+  const code = parseCode(typedCode);
+  if (!code) throw new Failure("bad_code", "That is not a whole pairing code. Check it for typing errors.");
+  // Otherwise a second, unlocked daemon would be a way around the lock.
+  if (kept.policy?.locked && !kept.refused && code.port !== kept.pairing?.port) {
+    throw new Failure("locked", "This browser's profile is locked, so it cannot pair with another memeveil.");
+  }
+  const failure = await connect(code);
+  if (failure === "not_paired") {
+    throw new Failure(failure, "That code is wrong, used or expired. Run “memeveil pair” for a new one.");
+  }
+  if (failure) throw new Failure(failure, "memeveil did not answer. Start it, then try again.");
+}
+
+export function showUncheckedUntilBack() {
+  update({}, { showUnchecked: true });
+}
+
+async function readBundledCode() {
+  try {
+    const file = await fetch(chrome.runtime.getURL("pairing.json"), { cache: "no-store" });
+    const code = parseCode((await file.json()).code);
+    return code && (await fingerprint(code.secret)) !== kept.usedCode ? code : null;
+  } catch {
+    return null; // A store package has none.
+  }
+}
+
+async function reconnect() {
+  if (bundledCode && !connection) {
+    const code = bundledCode;
+    const failure = await connect(code);
+    if (!failure) update({ usedCode: await fingerprint(code.secret) });
+    if (!failure || failure === "not_paired") bundledCode = null;
+  }
+  if (kept.pairing && !connection) {
+    const failure = await connect(kept.pairing);
+    if (failure && !connection) noteFailure(failure);
+  }
+  if (!connection && (kept.pairing || bundledCode)) retryLater();
+}
+
+function retryLater() {
+  clearTimeout(retryTimer);
+  retryTimer = setTimeout(reconnect, retryMs);
+  retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);
+}
+
+/**
+ * Anything may hold the port, so a failure can only make the filter stricter, and never costs the key.
+ * @param {string} code
+ */
+function noteFailure(code) {
+  if (code === "not_paired") {
+    if (!kept.refused) update({ refused: true });
+    return;
+  }
+  const unexplained = session.absence === "quit" ? "quit" : "gone";
+  const absence = code === "bad_version" ? "incompatible" : unexplained;
+  if (absence !== session.absence) update({}, { absence });
+}
+
+/**
+ * @param {Credentials} credentials
+ * @returns {Promise<string | null>} The code of the failure, if any.
+ */
+async function connect(credentials) {
+  let opened;
+  try {
+    opened = await shakeHands(credentials);
+  } catch (error) {
+    return error instanceof Failure ? error.code : "gone";
+  }
+  const isKey = credentials.secret === kept.pairing?.secret;
+  connection?.close();
+  clearTimeout(retryTimer);
+  retryMs = FIRST_RETRY_MS;
+  link.status = { state: "preparing", provider: "", detail: "" };
+  connection = new Connection(opened.socket, opened.limits, { announce, closed });
+  const pairing = isKey ? credentials : { port: credentials.port, secret: opened.key };
+  update({ pairing, refused: false }, { absence: "connecting", showUnchecked: false });
+  return null;
+}
+
+/** @param {any} message */
+function announce(message) {
+  if (message.type === "policy") update({ policy: message });
+  if (message.type === "stale") link.onStale(message.hashes);
+  if (message.type === "status") {
+    link.status = message;
+    link.onChange();
+  }
+}
+
+/** @param {boolean} onPurpose */
+function closed(onPurpose) {
+  connection = null;
+  update({}, { absence: onPurpose ? "quit" : "gone" });
+  retryLater();
+}
+
+/**
+ * @param {Partial<typeof kept>} keptChanges
+ * @param {Partial<typeof session>} [sessionChanges]
+ */
+function update(keptChanges, sessionChanges = {}) {
+  Object.assign(kept, keptChanges);
+  Object.assign(session, sessionChanges);
+  chrome.storage.local.set(keptChanges);
+  chrome.storage.session.set(sessionChanges);
+  link.onChange();
+}

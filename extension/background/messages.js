@@ -1,0 +1,116 @@
+// What the background, the content scripts and the extension's own pages say to each other.
+// The daemon's messages are described in docs/protocol.md.
+
+/**
+ * @typedef {object} Policy
+ * @property {number} revision
+ * @property {boolean} paused
+ * @property {boolean} locked
+ * @property {string} preset
+ * @property {Record<string, string>} sites
+ * @property {"veil" | "show"} unchecked
+ * @property {"veil" | "show"} waiting
+ */
+
+/**
+ * @typedef {"unpaired" | "connecting" | "preparing" | "ready" | "broken" | "gone" | "quit"
+ *   | "refused" | "incompatible"} Phase
+ */
+
+/**
+ * Why an image has no verdict, and what the user can do about it.
+ * @typedef {object} Problem
+ * @property {string} reason
+ * @property {"show-unchecked" | "allow-site" | "retry"} [remedy]
+ */
+
+/**
+ * How one frame is to behave. It is all that a page's process learns of the settings.
+ * @typedef {object} Mode
+ * @property {boolean} filtering
+ * @property {string} epoch Changes whenever verdicts may have. Empty while none can be had.
+ * @property {Problem | null} outage
+ * @property {boolean} showUnchecked
+ * @property {boolean} showWaiting
+ * @property {boolean} locked
+ * @property {boolean} private
+ */
+
+/** @typedef {{width: number, height: number}} Size */
+
+/**
+ * What to judge: files as `data:` addresses, or an address for the background to fetch.
+ * With `shape`, a file of other proportions is refused: it is not what the page shows.
+ * @typedef {({files: string[]} | {url: string}) & {shape?: Size}} Material
+ */
+
+/** @typedef {{blocked: boolean, label: string, hash: string}} Verdict */
+/** @typedef {{blocked: number, shown: number, waiting: number, unchecked: number}} Counts */
+
+/**
+ * @typedef {{type: "judge", material: Material, priority: number}
+ *   | {type: "lookup", hash: string}
+ *   | {type: "explain", material: Material}
+ *   | {type: "correct", material: Material, label: "fine" | "harmful"}
+ *   | {type: "download", url: string}
+ *   | {type: "allow-site" | "show-unchecked" | "reach-shadows" | "reach-frames"}} FrameRequest
+ */
+
+/**
+ * @typedef {(FrameRequest & {id: number})
+ *   | {type: "prioritize", id: number, priority: number}
+ *   | {type: "cancel", id: number}
+ *   | {type: "counts", counts: Counts}} FromFrame
+ */
+
+/**
+ * @typedef {{type: "mode", mode: Mode}
+ *   | {type: "answer", id: number, result?: any, error?: {code: string, message: string}}
+ *   | {type: "stale", hashes: string[]}
+ *   | {type: "block", url: string}
+ *   | {type: "next-veil"}} ToFrame
+ */
+
+/**
+ * What the popup and the options page show.
+ * @typedef {object} Overview
+ * @property {Phase} phase
+ * @property {{tone: string, headline: string, advice: string}} summary
+ * @property {Policy | null} policy
+ * @property {boolean} canSet
+ * @property {boolean} canShowUnchecked
+ * @property {boolean} hasAccess
+ * @property {{site: string, private: boolean, counts: Counts} | null} page
+ */
+
+/**
+ * @typedef {{type: "pair", code: string}
+ *   | {type: "set", changes: object}
+ *   | {type: "show-unchecked"}
+ *   | {type: "reasons", token: string}} Command
+ */
+
+/** An error with a code that the other side can act on. */
+export class Failure extends Error {
+  /**
+   * @param {string} code
+   * @param {string} [message]
+   */
+  constructor(code, message = code) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/**
+ * Turns the outcome of some work into a message, since errors do not survive being sent.
+ * @param {Promise<unknown>} work
+ */
+export async function outcomeOf(work) {
+  try {
+    return { result: await work };
+  } catch (error) {
+    const code = error instanceof Failure ? error.code : "internal";
+    return { error: { code, message: error instanceof Error ? error.message : String(error) } };
+  }
+}

@@ -1,0 +1,42 @@
+// Decides how a frame behaves, from the state of the link and the tab's site.
+
+import { link } from "./link.js";
+import { OUTAGE_REASONS } from "./wording.js";
+
+/** @typedef {{tab: number, site: string, private: boolean}} Place */
+
+/**
+ * @param {Place} place
+ * @returns {import("./messages.js").Mode}
+ */
+export function modeFor(place) {
+  const { phase, policy, connection } = link;
+  const reason = OUTAGE_REASONS[phase];
+  // A revoked browser gets none of the leave that its old profile gave.
+  const revoked = phase === "refused";
+  const resting = phase === "unpaired" || phase === "quit" || policy?.paused || isOff(place.site);
+  const waived = link.showUnchecked && !policy?.locked && Boolean(reason);
+  return {
+    filtering: revoked || !resting,
+    epoch: connection && policy && !reason ? `${connection.id}:${policy.revision}` : "",
+    outage: reason ? { reason, remedy: canShowUnchecked() ? "show-unchecked" : undefined } : null,
+    showUnchecked: !revoked && (policy?.unchecked === "show" || waived),
+    showWaiting: !revoked && policy?.waiting === "show",
+    locked: revoked || Boolean(policy?.locked),
+    private: place.private,
+  };
+}
+
+export function canShowUnchecked() {
+  const { phase, policy } = link;
+  const veiling = !link.showUnchecked && !policy?.paused && policy?.unchecked !== "show";
+  return phase in OUTAGE_REASONS && phase !== "refused" && veiling && !policy?.locked;
+}
+
+/** @param {string} site */
+export function isOff(site) {
+  const rules = new Map(Object.entries(link.policy?.sites ?? {}));
+  const labels = site.split(".");
+  const longestMatch = labels.map((_, i) => labels.slice(i).join(".")).find((name) => rules.has(name));
+  return longestMatch !== undefined && rules.get(longestMatch) === "off";
+}

@@ -1,0 +1,44 @@
+// Small things that the other content scripts share.
+
+const XHTML = "http://www.w3.org/1999/xhtml";
+const IN_FIREFOX = "openOrClosedShadowRoot" in Element.prototype;
+
+/**
+ * Makes an HTML element, in an SVG document too.
+ * @param {string} tag
+ * @param {string} [className]
+ */
+function createElement(tag, className = "") {
+  return Object.assign(document.createElementNS(XHTML, tag), { className });
+}
+
+/** @param {Element} element */
+const isInPage = (element) => element.isConnected && element.ownerDocument === document;
+
+// `instanceof` is false for a node that another frame made, so nodes are told apart by name.
+
+/**
+ * @param {any} node
+ * @returns {node is Element}
+ */
+const isElement = (node) => node?.nodeType === Node.ELEMENT_NODE;
+
+/**
+ * @param {any} node
+ * @returns {node is HTMLElement}
+ */
+const isHtml = (node) => node?.namespaceURI === XHTML;
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {any} node
+ * @param {Tag} tag
+ * @returns {node is HTMLElementTagNameMap[Tag]}
+ */
+const isTag = (node, tag) => node?.localName === tag && isHtml(node);
+
+/**
+ * @param {Element} element
+ * @returns {element is SVGImageElement}
+ */
+const isSvgImage = (element) => element.localName === "image" && !isHtml(element);

@@ -1,0 +1,47 @@
+// Images that cannot be a readable meme. They are never veiled and never sent.
+
+const MIN_SHOWN_SIDE = 64;
+// Spacers and blurred placeholders: stretching them adds no detail.
+const MAX_PLACEHOLDER_SIDE = 32;
+const STICKER_SIDE = 160;
+const TILE_SIDES = [256, 512];
+
+/** @param {Size} size */
+const longerSide = ({ width, height }) => Math.max(width, height);
+
+/** @param {Size} size As shown on the page. */
+const isIcon = (size) => longerSide(size) < MIN_SHOWN_SIDE;
+
+/** @param {Size} size Of the file. */
+const isPlaceholder = (size) => longerSide(size) <= MAX_PLACEHOLDER_SIDE;
+
+/**
+ * A small window onto a much larger sheet.
+ * @param {Size} box
+ * @param {Size} painted
+ */
+const isSprite = (box, painted) =>
+  longerSide(box) < STICKER_SIDE && painted.width * painted.height >= 4 * box.width * box.height;
+
+/**
+ * A square of a tile's size, laid out by script, whose address names a place on a map.
+ * @param {HTMLImageElement} image
+ */
+function isMapTile(image) {
+  const { offsetWidth: width, offsetHeight: height, src } = image;
+  if (Math.abs(width - height) > 1 || !TILE_SIDES.some((side) => Math.abs(width - side) <= 1)) return false;
+  const placed = [image, image.parentElement].some((e) => e && getComputedStyle(e).position === "absolute");
+  return placed && (image.classList.contains("leaflet-tile") || isTileAddress(src));
+}
+
+/** @param {string} url */
+function isTileAddress(url) {
+  const [, zoom, x, y] = (url.match(/\/(\d\d?)\/(\d+)\/(\d+)(?:@\dx)?(?:\.\w+)?(?:\?|$)/) ?? []).map(Number);
+  if (Math.max(x, y) < 2 ** zoom) return true;
+  const hasParameter = (/** @type {string} */ name) => new RegExp(`[?&/]${name}=`, "i").test(url);
+  return (
+    ["x", "y", "z"].every(hasParameter) ||
+    ["bbox", "tilematrix"].some(hasParameter) ||
+    /!1i\d+!2i\d+!3i\d+/.test(url)
+  );
+}

@@ -1,0 +1,107 @@
+// Starts the filter in one frame.
+//
+// The path of an image: watcher → scanner → surface → picture → queue → background → surface → overlay.
+
+const COUNT_EVERY_MS = 300;
+
+const counter = {
+  due: false,
+  sent: "",
+  schedule() {
+    if (!this.due) setTimeout(() => this.send(), COUNT_EVERY_MS);
+    this.due = true;
+  },
+  send() {
+    this.due = false;
+    const counts = { blocked: 0, shown: 0, waiting: 0, unchecked: 0 };
+    for (const picture of Picture.live.values()) {
+      const needsVerdict = picture.verdict || [...picture.surfaces].some((s) => s.pictures.includes(picture));
+      if (needsVerdict) counts[picture.finding]++;
+    }
+    const text = JSON.stringify(counts);
+    if (text !== this.sent) backgroundPort.post({ type: "counts", counts });
+    this.sent = text;
+  },
+};
+
+/** @param {Mode} next */
+function changeMode(next) {
+  const looks = (/** @type {Mode} */ { epoch: _, ...rest }) => JSON.stringify(rest);
+  const looksChanged = looks(next) !== looks(mode);
+  if (next.epoch !== mode.epoch) Picture.doubt();
+  // While it rests, the scanner does not look for backgrounds.
+  if (next.filtering && !mode.filtering) scanner.scan(document.documentElement, NEW_TREE);
+  Object.assign(mode, next);
+  if (looksChanged) Surface.invalidateAll();
+  counter.sent = "";
+  Surface.onSettled();
+}
+
+Surface.onSettled = () => {
+  queue.update();
+  overlay.invalidate();
+  counter.schedule();
+};
+
+watcher.onScroll = overlay.invalidate;
+
+/** @param {ToFrame} message */
+backgroundPort.onMessage = (message) => {
+  if (message.type === "mode") {
+    changeMode(message.mode);
+    shadows.requestUserSheet();
+  } else if (message.type === "stale") {
+    const hashes = new Set(message.hashes);
+    Picture.doubt(({ verdict }) => hashes.has(verdict?.hash ?? ""));
+    queue.update();
+  } else if (message.type === "block") {
+    blockImage(message.url);
+  } else if (message.type === "next-veil") {
+    overlay.focusNext();
+  }
+};
+
+function listenToPage() {
+  document.addEventListener("visibilitychange", onVisibilityChange);
+  document.addEventListener("prerenderingchange", reconnect);
+  document.addEventListener("memeveil-started", retireIfOrphaned);
+  window.addEventListener("pageshow", onVisibilityChange);
+  window.addEventListener("pagehide", disconnect);
+  window.addEventListener("online", retryAll);
+}
+
+function onVisibilityChange() {
+  if (!document.hidden) backgroundPort.open();
+  Surface.onSettled();
+}
+
+/** @param {Event} event */
+function disconnect(event) {
+  if (event.isTrusted) backgroundPort.close();
+}
+
+/** A prerendered page becomes the tab's own, and so gets another site. */
+function reconnect() {
+  backgroundPort.close();
+  backgroundPort.open();
+}
+
+function retryAll() {
+  Picture.doubt(({ problem }) => problem !== null);
+  queue.update();
+}
+
+/** A script whose extension is gone goes on marking images as shown, until a successor takes over. */
+function retireIfOrphaned() {
+  if (!backgroundPort.orphaned) return;
+  document.removeEventListener("memeveil-started", retireIfOrphaned);
+  watcher.stop();
+  Surface.dropAll(() => true);
+}
+
+Object.assign(globalThis, { memeveilStarted: true });
+document.dispatchEvent(new Event("memeveil-started"));
+listenToPage();
+watcher.onNewDocument = listenToPage;
+watcher.start();
+backgroundPort.open();

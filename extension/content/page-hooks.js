@@ -1,0 +1,115 @@
+// Runs in the page's own world, to report the three changes that no observer sees: a new shadow root,
+// a style rule added by script, and a picture drawn on a canvas. It knows no secret and decides no verdict.
+
+(() => {
+  const DRAWN = "data-memeveil-drawn";
+  const MIN_PICTURE_SIDE = 64;
+  // A canvas is a map, a game or a film if it is built of this many pictures, or redrawn this often in a row.
+  const MOSAIC_PIECES = 8;
+  const ANIMATION_STREAK = 5;
+  const ANIMATION_GAP_MS = 400;
+  const DRAG_EVENTS = new Set(["pointermove", "mousemove", "touchmove", "pointerdown", "mousedown"]);
+
+  /**
+   * Calls `after` when the method has returned. A proxy keeps the method's name, length and errors.
+   * @param {any} prototype
+   * @param {string} name
+   * @param {(self: any, args: any[]) => void} after
+   */
+  function hook(prototype, name, after) {
+    const descriptor = Object.getOwnPropertyDescriptor(prototype, name);
+    if (!descriptor) return;
+    const kind = descriptor.set ? "set" : "value";
+    descriptor[kind] = new Proxy(descriptor[kind], {
+      apply(method, self, args) {
+        const result = Reflect.apply(method, self, args);
+        try {
+          after(self, args);
+        } catch {
+          // The page's call has succeeded, and must look so.
+        }
+        return result;
+      },
+    });
+    Object.defineProperty(prototype, name, descriptor);
+  }
+
+  hook(Element.prototype, "attachShadow", (host) => {
+    if (host.isConnected) host.dispatchEvent(new Event("memeveil-shadow"));
+  });
+
+  const restyled = () => document.dispatchEvent(new Event("memeveil-restyle"));
+  for (const name of ["insertRule", "replace", "replaceSync"]) {
+    hook(CSSStyleSheet.prototype, name, (_, [text]) => /url\(|image-set\(/i.test(text) && restyled());
+  }
+  hook(Document.prototype, "adoptedStyleSheets", restyled);
+  hook(ShadowRoot.prototype, "adoptedStyleSheets", ({ host }) => {
+    if (host.isConnected) host.dispatchEvent(new Event("memeveil-shadow"));
+  });
+
+  /** @type {WeakSet<EventTarget>} */
+  const draggable = new WeakSet();
+  /** @type {WeakMap<HTMLCanvasElement, {pieces: number, due: boolean, streak: number, time: number, live: boolean}>} */
+  const canvases = new WeakMap();
+  let drawings = 0;
+
+  hook(EventTarget.prototype, "addEventListener", (target, [type]) => {
+    if (!DRAG_EVENTS.has(type) || !target) return;
+    draggable.add(target);
+    if (canvases.has(target)) drew(target, 0);
+  });
+
+  /**
+   * Editors listen on the canvas, on another stacked over it, or on a wrapper that holds only canvases.
+   * @param {HTMLCanvasElement} canvas
+   */
+  function isInteractive(canvas) {
+    const wrapper = canvas.parentElement;
+    if (draggable.has(canvas)) return true;
+    if (!wrapper || wrapper === document.body) return false;
+    const layers = [...wrapper.children];
+    const onlyCanvases = layers.every((layer) => layer.localName === "canvas");
+    return onlyCanvases && [wrapper, ...layers].some((element) => draggable.has(element));
+  }
+
+  /**
+   * Gives a canvas that holds a still picture a new number with each drawing, and takes it from any other.
+   * @param {HTMLCanvasElement} canvas
+   * @param {number} pictures
+   */
+  function drew(canvas, pictures) {
+    let state = canvases.get(canvas);
+    if (!state) {
+      if (!pictures) return;
+      state = { pieces: 0, due: false, streak: 0, time: -Infinity, live: false };
+      canvases.set(canvas, state);
+    }
+    state.pieces += pictures;
+    if (state.live || state.due) return;
+    state.due = true;
+    queueMicrotask(() => {
+      const now = performance.now();
+      state.streak = now - state.time < ANIMATION_GAP_MS ? state.streak + 1 : 1;
+      state.live = state.streak >= ANIMATION_STREAK || state.pieces >= MOSAIC_PIECES || isInteractive(canvas);
+      Object.assign(state, { pieces: 0, due: false, time: now });
+      if (state.live) canvas.removeAttribute(DRAWN);
+      else canvas.setAttribute(DRAWN, String(++drawings));
+    });
+  }
+
+  /** @param {any} source */
+  const isPicture = (source) =>
+    Math.max(
+      source.naturalWidth || source.videoWidth || source.width,
+      source.naturalHeight || source.height,
+    ) >= MIN_PICTURE_SIDE;
+
+  const context2d = CanvasRenderingContext2D.prototype;
+  for (const name of ["drawImage", "putImageData"]) {
+    hook(context2d, name, ({ canvas }, [source]) => drew(canvas, Number(isPicture(source))));
+  }
+  for (const name of ["fillText", "strokeText"]) hook(context2d, name, ({ canvas }) => drew(canvas, 0));
+  hook(ImageBitmapRenderingContext.prototype, "transferFromImageBitmap", ({ canvas }) => {
+    if (canvas.localName === "canvas") drew(canvas, 1);
+  });
+})();

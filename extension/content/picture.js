@@ -1,0 +1,151 @@
+// One image, however many elements show it, with its verdict.
+
+/** @typedef {"shown" | "revealed" | "waiting" | "unchecked" | "blocked"} State */
+
+// Verdicts for images that have left the page are kept up to this size, for when they return.
+const RETIRED_BYTES = 256 * 1024;
+const PICTURE_BYTES = 400;
+
+class Picture {
+  /** @type {Map<string, Picture>} */
+  static live = new Map();
+  /** @type {Map<string, Picture>} Oldest first. */
+  static retired = new Map();
+  static #retiredBytes = 0;
+  /** Stands for an image that has not arrived. It is never judged. */
+  static LOADING = new Picture("loading", "");
+
+  /** @type {Set<Surface>} */
+  surfaces = new Set();
+  /** @type {Size | undefined} */
+  size;
+  broken = false;
+  repeatable = true;
+  revealed = false;
+  /** @type {import("../background/messages.js").Verdict | null} */
+  verdict = null;
+  /** @type {Problem | null} */
+  problem = null;
+  /** Whether it has been asked about since verdicts last changed. */
+  asked = false;
+  #measuring = false;
+
+  /**
+   * @param {"image" | "video" | "canvas" | "loading"} kind
+   * @param {string} url For a canvas, the number of its drawing.
+   */
+  constructor(kind, url) {
+    this.kind = kind;
+    this.url = url;
+  }
+
+  /**
+   * @param {Picture["kind"]} kind
+   * @param {string} url
+   */
+  static of(kind, url) {
+    let picture = Picture.live.get(url);
+    if (picture) return picture;
+    picture = Picture.retired.get(url);
+    if (picture) Picture.#forget(picture);
+    else picture = new Picture(kind, url);
+    Picture.live.set(url, picture);
+    return picture;
+  }
+
+  /** @param {(picture: Picture) => boolean} [isStale] */
+  static doubt(isStale = () => true) {
+    for (const picture of [...Picture.live.values(), ...Picture.retired.values()]) {
+      if (isStale(picture)) picture.asked = false;
+    }
+  }
+
+  /** @param {Picture} picture */
+  static #forget(picture) {
+    Picture.retired.delete(picture.url);
+    Picture.#retiredBytes -= PICTURE_BYTES + picture.url.length;
+  }
+
+  /** Called when the last element has stopped showing it. */
+  retire() {
+    if (!Picture.live.delete(this.url)) return;
+    this.revealed = false;
+    const bytes = PICTURE_BYTES + this.url.length;
+    const worthKeeping = (this.verdict || this.size) && this.repeatable && !this.problem;
+    if (!worthKeeping || bytes > RETIRED_BYTES / 4) return;
+    Picture.retired.set(this.url, this);
+    Picture.#retiredBytes += bytes;
+    for (const oldest of Picture.retired.values()) {
+      if (Picture.#retiredBytes <= RETIRED_BYTES) break;
+      Picture.#forget(oldest);
+    }
+  }
+
+  get elements() {
+    return [...this.surfaces].map((surface) => surface.element);
+  }
+
+  /** What is known of it, whatever the user chooses to see. */
+  get finding() {
+    if (this.verdict) return this.verdict.blocked ? "blocked" : "shown";
+    return this.kind !== "loading" && (this.problem || mode.outage) ? "unchecked" : "waiting";
+  }
+
+  /** @returns {State} */
+  get state() {
+    const { finding } = this;
+    if (finding === "waiting") return mode.showWaiting ? "shown" : finding;
+    if (finding === "shown" || (finding === "unchecked" && mode.showUnchecked)) return "shown";
+    return this.revealed && !mode.locked ? "revealed" : finding;
+  }
+
+  changed() {
+    for (const surface of this.surfaces) surface.invalidate();
+  }
+
+  /** Learns the size of an image that no `<img>` shows. The browser has it in its cache, or soon will. */
+  measure() {
+    if (this.size || this.#measuring) return;
+    this.#measuring = true;
+    const image = new Image();
+    image.src = this.url;
+    if (image.complete && image.naturalWidth) {
+      this.size = naturalSize(image);
+      return;
+    }
+    image.onload = image.onerror = (event) => {
+      this.broken = /** @type {Event} */ (event).type === "error";
+      if (!this.broken) this.size = naturalSize(image);
+      this.changed();
+    };
+  }
+
+  /**
+   * Puts a question about this picture to the daemon, trying each way to its pixels in turn.
+   * @param {(material: Material) => import("../background/messages.js").FrameRequest} question
+   * @param {Job} [job]
+   */
+  async ask(question, job) {
+    const ways = this.#ways(job);
+    let refusal = new Refusal("unreadable");
+    for (let way = ways.shift(); way && !job?.signal.aborted; way = ways.shift()) {
+      try {
+        return await backgroundPort.request(question(await way()), job);
+      } catch (error) {
+        const code = codeOf(error);
+        if (code === "vector") ways.unshift(() => drawVector(/** @type {Refusal} */ (error).message));
+        else if (["damaged", "not_an_image"].includes(code)) refusal = /** @type {Refusal} */ (error);
+        else if (code !== "unreadable") throw error;
+      }
+    }
+    throw refusal;
+  }
+
+  /** @param {Job} [job] */
+  #ways(job) {
+    if (this.kind === "video") return waysToVideo(this, job);
+    if (this.kind === "image") return waysToImage(this, job?.signal);
+    const canvas = /** @type {HTMLCanvasElement} */ (this.elements[0]);
+    return [async () => ({ files: [await snapshot(canvas, canvas)] })];
+  }
+}

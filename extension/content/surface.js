@@ -1,0 +1,195 @@
+// A place where an element shows pictures, and the mark on it that the style sheet turns into a veil.
+
+/** @typedef {"content" | "background" | "before" | "after"} Slot */
+
+/** @type {Record<Slot, {mark: string, pseudo: string | null}>} */
+const SLOTS = {
+  content: { mark: "data-memeveil", pseudo: null },
+  background: { mark: "data-memeveil-background", pseudo: null },
+  before: { mark: "data-memeveil-before", pseudo: "::before" },
+  after: { mark: "data-memeveil-after", pseudo: "::after" },
+};
+
+/** @type {State[]} Of a surface's pictures, the one latest in this list decides. */
+const SEVERITY = ["shown", "revealed", "waiting", "unchecked", "blocked"];
+
+class Surface {
+  /** @type {Map<Element, Surface[]>} */
+  static all = new Map();
+  /** @type {Set<Surface>} Those on the screen or about to be. */
+  static near = new Set();
+  static onSettled = () => {};
+  /** @type {Set<Surface>} */
+  static #invalid = new Set();
+  /** @type {Set<Element>} */
+  static #unobserved = new Set();
+
+  static #sizes = new ResizeObserver((entries) => {
+    for (const { target } of entries) Surface.at(target).forEach((surface) => Surface.#invalid.add(surface));
+    Surface.settle();
+  });
+  static #distances = ["0px", "150% 50%"].map((margin, priority) => {
+    const options = { root: window === top ? null : document, rootMargin: margin, scrollMargin: margin };
+    return new IntersectionObserver(
+      (entries) => {
+        for (const { target, isIntersecting } of entries) {
+          for (const surface of Surface.at(target)) surface.#setWithin(priority, isIntersecting);
+        }
+        Surface.onSettled();
+      },
+      priority === VISIBLE ? {} : options,
+    );
+  });
+
+  /** @type {Picture[]} */
+  pictures = [];
+  /** @type {Picture[]} */
+  #held = [];
+  /** @type {string | null} What the mark should say. Anything else is the page's doing. */
+  mark = null;
+  #within = [false, false];
+
+  /**
+   * @param {Element} element
+   * @param {Slot} slot
+   */
+  constructor(element, slot) {
+    this.element = element;
+    this.slot = slot;
+  }
+
+  /** @param {Element} element */
+  static at(element) {
+    return Surface.all.get(element) ?? [];
+  }
+
+  /**
+   * Starts or stops following one slot of an element.
+   * @param {Element} element
+   * @param {Slot} slot
+   * @param {boolean} showsPicture
+   */
+  static follow(element, slot, showsPicture) {
+    const known = Surface.at(element).find((surface) => surface.slot === slot);
+    if (showsPicture) return (known ?? Surface.#create(element, slot)).invalidate();
+    if (known) known.#drop();
+    // A mark with no surface was cloned from another element.
+    element.removeAttribute(SLOTS[slot].mark);
+  }
+
+  /** @param {(element: Element) => boolean} isGone */
+  static dropAll(isGone) {
+    for (const [element, surfaces] of Surface.all) {
+      if (isGone(element)) surfaces.forEach((surface) => surface.#drop());
+    }
+    beforePaint(Surface.settle);
+  }
+
+  static invalidateAll() {
+    for (const surfaces of Surface.all.values()) surfaces.forEach((surface) => surface.invalidate());
+  }
+
+  /** Reads every changed surface before marking any, so that the browser computes styles once. */
+  static settle() {
+    const surfaces = [...Surface.#invalid];
+    Surface.#invalid.clear();
+    const released = surfaces.flatMap((surface) => surface.#read());
+    for (const picture of released) if (picture.surfaces.size === 0) picture.retire();
+    for (const surface of surfaces) surface.#write();
+    Surface.onSettled();
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Slot} slot
+   */
+  static #create(element, slot) {
+    const surface = new Surface(element, slot);
+    Surface.all.set(element, [...Surface.at(element), surface]);
+    if (paintsWholePage(element)) surface.#setWithin(VISIBLE, true);
+    for (const observer of Surface.#distances) {
+      observer.unobserve(element);
+      observer.observe(element);
+    }
+    // Observing from inside a resize callback would raise a "loop" error in the page.
+    if (Surface.#unobserved.size === 0) window.requestAnimationFrame(Surface.#observeSizes);
+    Surface.#unobserved.add(element);
+    return surface;
+  }
+
+  static #observeSizes() {
+    for (const element of Surface.#unobserved) Surface.#sizes.observe(element);
+    Surface.#unobserved.clear();
+  }
+
+  get priority() {
+    const priority = this.#within.indexOf(true);
+    return priority < 0 ? FAR : priority;
+  }
+
+  /** @returns {Picture | undefined} The picture that decides how the surface looks. */
+  get worst() {
+    const severity = (/** @type {Picture} */ picture) => SEVERITY.indexOf(picture.state);
+    return this.pictures.toSorted((a, b) => severity(b) - severity(a))[0];
+  }
+
+  invalidate() {
+    Surface.#invalid.add(this);
+    beforePaint(Surface.settle);
+  }
+
+  /**
+   * @param {number} priority
+   * @param {boolean} within
+   */
+  #setWithin(priority, within) {
+    this.#within[priority] = within || paintsWholePage(this.element);
+    if (this.priority === FAR) Surface.near.delete(this);
+    else Surface.near.add(this);
+  }
+
+  /** @returns {Picture[]} Those that it held before. */
+  #read() {
+    const { element, slot } = this;
+    /** @type {Reading | null} */
+    let reading = { pictures: [] };
+    if (mode.filtering) {
+      reading = slot === "content" ? readElement(element) : readBackground(element, SLOTS[slot].pseudo);
+    }
+    this.pictures = reading?.pictures ?? [];
+    const state = this.worst?.state ?? "shown";
+    if (state !== "shown" && state !== "revealed") this.mark = `${state} ${reading?.variant ?? ""}`.trim();
+    // Content is hidden unless it is marked. A background is hidden only if it is.
+    else this.mark = slot === "content" && reading ? "shown" : null;
+    return this.#hold([...this.pictures, ...(reading?.measured ?? [])]);
+  }
+
+  #write() {
+    const { mark } = SLOTS[this.slot];
+    if (this.mark === null) this.element.removeAttribute(mark);
+    else if (this.element.getAttribute(mark) !== this.mark) this.element.setAttribute(mark, this.mark);
+  }
+
+  /** @param {Picture[]} pictures */
+  #hold(pictures) {
+    const before = this.#held;
+    for (const picture of before) picture.surfaces.delete(this);
+    for (const picture of pictures) picture.surfaces.add(this);
+    this.#held = pictures;
+    return before;
+  }
+
+  #drop() {
+    const { element } = this;
+    for (const picture of this.#hold([])) if (picture.surfaces.size === 0) picture.retire();
+    Surface.#invalid.delete(this);
+    Surface.near.delete(this);
+    this.mark = null;
+    this.#write();
+    const others = Surface.at(element).filter((surface) => surface !== this);
+    if (others.length > 0) return void Surface.all.set(element, others);
+    Surface.all.delete(element);
+    Surface.#unobserved.delete(element);
+    for (const observer of [Surface.#sizes, ...Surface.#distances]) observer.unobserve(element);
+  }
+}

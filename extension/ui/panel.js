@@ -1,0 +1,81 @@
+// What the popup, the options page and the explanation share.
+
+/** @typedef {import("../background/messages.js").Overview} Overview */
+
+const RECONNECT_MS = 300;
+
+export const LEVELS = [
+  { value: "off", text: "Off" },
+  { value: "relaxed", text: "Relaxed" },
+  { value: "balanced", text: "Balanced" },
+  { value: "strict", text: "Strict" },
+];
+
+/**
+ * @template {HTMLElement} [T=HTMLElement]
+ * @param {string} id
+ */
+export const byId = (id) => /** @type {T} */ (document.getElementById(id));
+
+/**
+ * @param {import("../background/messages.js").Command} command
+ * @returns {Promise<any>}
+ */
+export async function send(command) {
+  const { result, error } = await chrome.runtime.sendMessage(command);
+  if (error) throw new Error(error.message);
+  return result;
+}
+
+/**
+ * Draws the page now and after every change.
+ * @param {number} tabId The tab that the overview is about, or -1.
+ * @param {(overview: Overview) => void} render
+ * @returns {(command: import("../background/messages.js").Command) => Promise<boolean>} Sends a
+ *   command. If it is refused, says why and puts the controls back as they were.
+ */
+export function watch(tabId, render) {
+  /** @type {Overview} */
+  let latest;
+  (function connect() {
+    const port = chrome.runtime.connect({ name: String(tabId) });
+    port.onMessage.addListener((overview) => {
+      if (JSON.stringify(overview) === JSON.stringify(latest)) return;
+      latest = overview;
+      renderStatus(overview);
+      render(overview);
+    });
+    port.onDisconnect.addListener(() => setTimeout(connect, RECONNECT_MS));
+  })();
+  byId("grant").onclick = () => chrome.permissions.request({ origins: ["<all_urls>"] });
+
+  return async (command) => {
+    byId("error").textContent = "";
+    try {
+      await send(command);
+      return true;
+    } catch (error) {
+      byId("error").textContent = /** @type {Error} */ (error).message;
+      render(latest);
+      return false;
+    }
+  };
+}
+
+/** @param {Overview} overview */
+function renderStatus({ summary, hasAccess, policy }) {
+  byId("status").dataset.tone = summary.tone;
+  setText(byId("headline"), summary.headline);
+  setText(byId("advice"), summary.advice);
+  byId("grant").hidden = hasAccess;
+  byId("locked").hidden = !policy?.locked;
+}
+
+/**
+ * A screen reader repeats a live region whenever it is written, even with the same words.
+ * @param {HTMLElement} element
+ * @param {string} text
+ */
+function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}

@@ -1,0 +1,39 @@
+import { LEVELS, byId, watch } from "./panel.js";
+
+const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
+const command = watch(tab?.id ?? -1, render);
+
+/** @type {HTMLSelectElement} */
+const level = byId("level");
+level.append(new Option("", ""), ...LEVELS.map(({ text, value }) => new Option(text, value)));
+
+byId("settings").onclick = byId("pair").onclick = () => chrome.runtime.openOptionsPage();
+byId("show-unchecked").onclick = () => command({ type: "show-unchecked" });
+
+/** @param {import("./panel.js").Overview} overview */
+function render({ phase, policy, page, canSet, canShowUnchecked }) {
+  byId("pair").hidden = phase !== "unpaired" && phase !== "refused";
+  byId("show-unchecked").hidden = !canShowUnchecked;
+
+  byId("counts").hidden = !page;
+  for (const [name, count] of Object.entries(page?.counts ?? {})) byId(name).textContent = String(count);
+
+  byId("site-row").hidden = !page?.site || !policy;
+  if (page && policy) {
+    const rules = new Map(Object.entries(policy.sites));
+    const parent = [...rules.keys()].filter((site) => page.site.endsWith(`.${site}`));
+    const inherited = rules.get(parent.sort((a, b) => b.length - a.length)[0]) ?? policy.preset;
+    byId("site").textContent = page.site;
+    level.options[0].text = `Default (${inherited})`;
+    level.value = rules.get(page.site) ?? "";
+    // A rule would leave the site's name on disk.
+    level.disabled = !canSet || page.private;
+    level.onchange = () => command({ type: "set", changes: { sites: { [page.site]: level.value || null } } });
+  }
+
+  const pause = byId("pause");
+  pause.hidden = !canSet;
+  pause.textContent = policy?.paused ? "Resume" : "Pause everywhere";
+  pause.classList.toggle("primary", Boolean(policy?.paused));
+  pause.onclick = () => command({ type: "set", changes: { paused: !policy?.paused } });
+}

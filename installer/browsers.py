@@ -1,0 +1,63 @@
+"""Installs what the browser tests need: two browsers, their drivers, a virtual screen and Node's packages."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+GECKODRIVER_PREFIX = ROOT / ".tools" / "geckodriver"
+
+# Each program's usual names, and the Debian package that has it.
+PROGRAMS: dict[str, tuple[tuple[str, ...], str | None]] = {
+    "chromium": (("chromium", "chromium-browser"), "chromium"),
+    "chromedriver": (("chromedriver",), "chromium-driver"),
+    "firefox": (("firefox-esr", "firefox"), "firefox-esr"),
+    "geckodriver": (("geckodriver",), None),
+    "Xvfb": (("Xvfb",), "xvfb"),
+    "xdotool": (("xdotool",), "xdotool"),
+    "npm": (("npm",), "npm"),
+}
+
+
+def find(program: str) -> str | None:
+    path = os.pathsep.join([os.environ.get("PATH", ""), str(GECKODRIVER_PREFIX / "bin")])
+    return next(filter(None, (shutil.which(name, path=path) for name in PROGRAMS[program][0])), None)
+
+
+def ensure_browsers() -> None:
+    """Install whatever is missing, or exit with a message that says what to install."""
+    packages = [package for name, (_, package) in PROGRAMS.items() if package and not find(name)]
+    if packages and shutil.which("apt-get"):
+        _install_with_apt(packages)
+    if not find("geckodriver") and shutil.which("micromamba"):
+        _run("micromamba", "create", "-y", "-p", str(GECKODRIVER_PREFIX), "-c", "conda-forge", "geckodriver")
+    if missing := [name for name in PROGRAMS if not find(name)]:
+        raise SystemExit(
+            f"The browser tests need Linux with these on PATH: {', '.join(missing)}. Install them with your "
+            "package manager, then run this again. geckodriver is also at "
+            "https://github.com/mozilla/geckodriver/releases."
+        )
+    _install_node_packages()
+
+
+def _install_with_apt(packages: list[str]) -> None:
+    as_root = [] if os.geteuid() == 0 else ["sudo"]
+    apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
+    _run(*apt, "update")
+    _run(*apt, "install", "-y", "--no-install-recommends", *packages, "fonts-dejavu-core")
+
+
+def _install_node_packages() -> None:
+    """The linters, and the third-party libraries that the tests run the filter against."""
+    installed = ROOT / "node_modules" / ".package-lock.json"
+    if not installed.exists() or installed.stat().st_mtime < (ROOT / "package-lock.json").stat().st_mtime:
+        _run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund")
+
+
+def _run(*command: str) -> None:
+    print("$", *command, flush=True)
+    try:
+        subprocess.run(command, cwd=ROOT, check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise SystemExit(f"Could not install what the browser tests need: {error}") from error

@@ -1,0 +1,76 @@
+from contextlib import ExitStack, closing, contextmanager
+
+import pytest
+
+from tests.browser.rig.browser import Browser
+from tests.browser.rig.drivers import STARTERS
+from tests.browser.rig.screen import Screen
+from tests.browser.rig.web import Web
+from tests.support.daemon import Daemon
+
+DEFAULTS = {"paused": False, "preset": "balanced", "unchecked": "veil", "waiting": "veil"}
+
+
+@pytest.fixture(scope="session")
+def screen(tmp_path_factory):
+    with closing(Screen(tmp_path_factory.mktemp("screen"))) as screen:
+        yield screen
+
+
+@pytest.fixture(scope="session")
+def web():
+    with closing(Web()) as web:
+        yield web
+
+
+@pytest.fixture(scope="module", params=list(STARTERS))
+def engine(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def launch(screen, web, tmp_path_factory):
+    """Starts a daemon, and a browser that has its extension. Yields both."""
+
+    @contextmanager
+    def launch(engine, fast=True, paired=True, **options):
+        folder = tmp_path_factory.mktemp(engine)
+        extension = folder / "extension"
+        with ExitStack() as stack:
+            daemon = stack.enter_context(Daemon(folder / "home", fast))
+            daemon.cli("extension", "--browser", engine, "--out", extension)
+            if not paired:
+                (extension / "pairing.json").unlink()
+            browser = stack.enter_context(closing(Browser(engine, extension, folder, screen, web, **options)))
+            if paired:
+                browser.await_ready()
+            yield daemon, browser
+
+    return launch
+
+
+@pytest.fixture(scope="module")
+def pair(engine, launch):
+    with launch(engine) as pair:
+        yield pair
+
+
+@pytest.fixture
+def daemon(pair, browser):
+    return pair[0]
+
+
+@pytest.fixture
+def browser(pair):
+    """The module's browser, put back to its defaults after each test."""
+    daemon, browser = pair
+    yield browser
+    daemon.release()
+    daemon.start()
+    browser.close_other_windows()
+    browser.visit("")
+    browser.point(browser.viewport.width - 1, 0)
+    browser.await_ready()
+    policy = browser.inspect("overview")["policy"]
+    if policy["sites"] or any(policy[name] != value for name, value in DEFAULTS.items()):
+        browser.set(**DEFAULTS, sites=dict.fromkeys(policy["sites"]))

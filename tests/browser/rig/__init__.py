@@ -1,0 +1,1 @@
+"""Real browsers on a virtual screen, and the sites that they visit."""

@@ -1,0 +1,161 @@
+"""One browser on the screen: a window for pages, and beside it one that holds the options page."""
+
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from selenium.common import WebDriverException
+from selenium.webdriver import ActionChains
+
+from tests.browser.rig.drivers import STARTERS
+from tests.browser.rig.memes import look
+from tests.browser.rig.screen import HEIGHT, WIDTH, Box
+from tests.browser.rig.waiting import until
+
+PAGE_WINDOW_WIDTH = 1560
+INSPECT = (Path(__file__).parent / "inspect.js").read_text()
+
+
+class Browser:
+    def __init__(self, name, extension, folder, screen, web, **options):
+        self.name, self.extension, self.screen, self.web = name, extension, screen, web
+        self.driver, self.origin = STARTERS[name](
+            extension, folder / "profile", screen.environment, **options
+        )
+        try:
+            self._arrange_windows()
+        except BaseException:
+            self.close()
+            raise
+
+    def _arrange_windows(self):
+        self.driver.set_script_timeout(120)
+        self.driver.switch_to.new_window("window")
+        self.side_window = self.driver.current_window_handle
+        self.driver.set_window_rect(PAGE_WINDOW_WIDTH + 10, 0, WIDTH - PAGE_WINDOW_WIDTH - 20, HEIGHT - 10)
+        self.driver.switch_to.new_window("window")
+        self.page_window = self.driver.current_window_handle
+        self.driver.set_window_rect(0, 0, PAGE_WINDOW_WIDTH, HEIGHT - 10)
+        if self.extension:
+            self.open_options()
+        self.close_other_windows()
+        self.find_viewport()
+
+    def close(self):
+        self.driver.quit()
+
+    def close_other_windows(self):
+        for handle in set(self.driver.window_handles) - {self.page_window, self.side_window}:
+            self.driver.switch_to.window(handle)
+            self.driver.close()
+        self.driver.switch_to.window(self.page_window)
+
+    def find_viewport(self):
+        self.visit('<body style="background:#f00">')
+
+        def red_area():
+            rows, columns = np.nonzero((self.screen.pixels == (255, 0, 0)).all(axis=2))
+            if not rows.size:
+                return None
+            box = Box(*map(int, (columns.min(), rows.min(), np.ptp(columns) + 1, np.ptp(rows) + 1)))
+            return box if [box.width, box.height] == self.run("return [innerWidth, innerHeight]") else None
+
+        self.viewport = until(red_area)
+
+    # The page
+
+    def visit(self, body, **options):
+        self.driver.get(self.web.page(body, **options))
+
+    def run(self, script, *arguments):
+        """Runs the body of an async function in the page. Its arguments are `args`."""
+        return self.driver.execute_script(
+            f"return (async (...args) => {{{script}}})(...arguments)", *arguments
+        )
+
+    def pass_frames(self, count=10):
+        self.run("for (let n = 0; n < args[0]; n++) await new Promise(requestAnimationFrame)", count)
+
+    def box(self, selector):
+        script = "const b = document.querySelector(args[0]).getBoundingClientRect()"
+        return Box(*map(round, self.run(f"{script}; return [b.x, b.y, b.width, b.height]", selector)))
+
+    def pixels(self, box=None):
+        view = self.viewport.of(self.screen.pixels)
+        return (box.of(view) if box else view).copy()
+
+    def look(self, where, meme):
+        box = self.box(where) if isinstance(where, str) else where
+        return look(self.pixels(box), meme.image)
+
+    def expect(self, where, meme, appearance=None, **options):
+        until(lambda: self.look(where, meme), appearance or meme.fate, **options)
+
+    def filming(self):
+        return self.screen.filming(self.viewport)
+
+    def point(self, x, y):
+        actions = ActionChains(self.driver, duration=0)
+        actions.w3c_actions.pointer_action.move_to_location(x, y)
+        actions.perform()
+
+    def click(self, x, y):
+        self.point(x, y)
+        ActionChains(self.driver).click().perform()
+
+    def type(self, *keys):
+        ActionChains(self.driver).send_keys(*keys).perform()
+
+    # The extension
+
+    @contextmanager
+    def in_window(self, handle):
+        self.driver.switch_to.window(handle)
+        try:
+            yield self.driver
+        finally:
+            self.driver.switch_to.window(self.page_window)
+
+    def options(self):
+        return self.in_window(self.side_window)
+
+    def open_options(self):
+        def opened():
+            try:
+                self.driver.get(f"{self.origin}/ui/options.html")
+                return self.run("return Boolean(globalThis.chrome?.runtime?.id)")
+            except WebDriverException:
+                return False  # The extension is still loading.
+
+        with self.options():
+            until(opened)
+
+    def inspect(self, function, *arguments):
+        """Calls a function of inspect.js, with the extension's rights."""
+        with self.options():
+            return self.run(f"{INSPECT}; return {function}(...args)", *arguments)
+
+    def await_ready(self, **options):
+        until(lambda: self.inspect("isReady"), **options)
+
+    def set(self, **changes):
+        self.inspect("change", changes)
+
+    def badge(self):
+        return self.inspect("badge")
+
+    def counts(self):
+        return self.inspect("overview")["page"]["counts"]
+
+    def chips(self):
+        return self.inspect("chips")
+
+    def press(self, text):
+        """Points at the first chip that has the button, then clicks the button."""
+
+        def find():
+            return next((chip for chip in self.chips() if text in chip["buttons"]), None)
+
+        self.point(*until(find)["centre"])
+        self.pass_frames(3)
+        self.click(*until(find)["buttons"][text])

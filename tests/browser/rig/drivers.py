@@ -1,0 +1,76 @@
+"""Starts each browser with the extension loaded, and with no way out of this computer."""
+
+import hashlib
+import json
+import os
+
+from selenium import webdriver
+
+from installer.browsers import find
+
+FIREFOX_ID = "memeveil@memeveil"
+FIREFOX_UUID = "6d656d65-7665-496c-8000-000000000000"
+
+os.environ.update(SE_OFFLINE="true", SE_AVOID_STATS="true")
+
+
+def _program(name):
+    path = find(name)
+    assert path, f"{name} is missing: installer.browsers.ensure_browsers() installs it"
+    return path
+
+
+def start_chromium(extension, profile, environment, dark=False, configure=lambda options: None):
+    """Returns the driver and the extension's origin."""
+    options = webdriver.ChromeOptions()
+    options.binary_location = _program("chromium")
+    options.add_experimental_option("excludeSwitches", ["enable-automation"])
+    arguments = [
+        f"--user-data-dir={profile}",
+        "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+        "--no-proxy-server",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-dev-shm-usage",
+        "--disable-gpu",
+        "--disable-smooth-scrolling",
+        "--ozone-platform=x11",
+        *([f"--load-extension={extension}"] if extension else []),
+        *(["--force-dark-mode"] if dark else []),
+        *(["--no-sandbox"] if os.geteuid() == 0 else []),
+    ]
+    for argument in arguments:
+        options.add_argument(argument)
+    configure(options)
+    driver = webdriver.Chrome(options, webdriver.ChromeService(_program("chromedriver"), env=environment))
+    # An unpacked extension's id is its path's hash, written with the letters a to p.
+    digits = hashlib.sha256(str(extension).encode()).hexdigest()[:32]
+    return driver, "chrome-extension://" + "".join(chr(ord("a") + int(digit, 16)) for digit in digits)
+
+
+def start_firefox(extension, profile, environment, dark=False):
+    options = webdriver.FirefoxOptions()
+    options.binary_location = _program("firefox")
+    profile.mkdir(exist_ok=True)
+    options.add_argument("--profile")
+    options.add_argument(str(profile))
+    preferences = {
+        "extensions.webextensions.uuids": json.dumps({FIREFOX_ID: FIREFOX_UUID}),
+        "network.dns.forceResolve": "127.0.0.1",
+        "network.proxy.type": 0,
+        "dom.security.https_first": False,
+        "general.smoothScroll": False,
+        "ui.systemUsesDarkTheme": int(dark),
+    }
+    for name, value in preferences.items():
+        options.set_preference(name, value)
+    # System access lets the driver open the extension's own pages, and switch it off and on.
+    service = webdriver.FirefoxService(
+        _program("geckodriver"), service_args=["--allow-system-access"], env=environment
+    )
+    driver = webdriver.Firefox(options, service)
+    driver.execute("INSTALL_ADDON", {"path": str(extension), "temporary": True, "allowPrivateBrowsing": True})
+    return driver, f"moz-extension://{FIREFOX_UUID}"
+
+
+STARTERS = {"chromium": start_chromium, "firefox": start_firefox}

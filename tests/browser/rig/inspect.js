@@ -1,0 +1,90 @@
+/* exported isReady, change, badge, overview, chips, popup, toast */
+// Looks at the extension from its options page, through the browser's own APIs.
+
+/** The active tab of the window that shows pages. */
+async function pageTab() {
+  const tabs = await chrome.tabs.query({ active: true, windowType: "normal" });
+  return tabs.findLast((tab) => tab.url?.startsWith("http"));
+}
+
+async function overview() {
+  const port = chrome.runtime.connect({ name: String((await pageTab())?.id ?? -1) });
+  const first = await new Promise((resolve) => port.onMessage.addListener(resolve));
+  port.disconnect();
+  return first;
+}
+
+async function isReady() {
+  const { injected } = await chrome.storage.session.get("injected");
+  return Boolean(injected) && (await overview()).phase === "ready";
+}
+
+async function change(changes) {
+  const { error } = await chrome.runtime.sendMessage({ type: "set", changes });
+  if (error) throw new Error(error.code);
+}
+
+async function badge() {
+  const tabId = (await pageTab()).id;
+  const text = await chrome.action.getBadgeText({ tabId });
+  return { text, title: await chrome.action.getTitle({ tabId }) };
+}
+
+async function controls() {
+  const func = () => {
+    const host = document.querySelector("memeveil-controls");
+    const root = host && (host.openOrClosedShadowRoot ?? chrome.dom.openOrClosedShadowRoot(host));
+    const centre = (element) => {
+      const { x, y, width, height } = element.getBoundingClientRect();
+      return [Math.round(x + width / 2), Math.round(y + height / 2)];
+    };
+    const describe = (chip) => ({
+      label: chip.ariaLabel,
+      centre: centre(chip),
+      animated: getComputedStyle(chip).animationName !== "none",
+      focused: chip.contains(root.activeElement) ? root.activeElement.textContent : null,
+      buttons: Object.fromEntries(
+        [...chip.querySelectorAll("button")].map((b) => [b.textContent, centre(b)]),
+      ),
+    });
+    const chips = [...(root?.querySelectorAll("[role=group]") ?? [])].map(describe);
+    return { chips, toast: root?.querySelector("[role=status]").textContent ?? "" };
+  };
+  const [{ result }] = await chrome.scripting.executeScript({
+    target: { tabId: (await pageTab()).id },
+    func,
+  });
+  return result;
+}
+
+async function chips() {
+  return (await controls()).chips;
+}
+
+async function toast() {
+  return (await controls()).toast;
+}
+
+/**
+ * Opens the popup's page behind the active tab, and returns its text once it has drawn.
+ * With a selector, it then clicks that control, or chooses the value in it.
+ */
+async function popup(selector, value) {
+  const { windowId } = await pageTab();
+  const tab = await chrome.tabs.create({ windowId, url: "/ui/popup.html", active: false });
+  const pause = () => new Promise((resolve) => setTimeout(resolve, 50));
+  const find = () => chrome.extension.getViews({ tabId: tab.id })[0]?.document;
+  while (!find()?.querySelector("#status[data-tone]")) await pause();
+  const page = find();
+  const text = page.body.innerText;
+  if (selector) {
+    const control = page.querySelector(selector);
+    if (control.disabled || control.closest("[hidden]")) throw new Error(`${selector} is not offered`);
+    const before = JSON.stringify(await overview());
+    if (value === undefined) control.click();
+    else Object.assign(control, { value }).dispatchEvent(new Event("change"));
+    while (JSON.stringify(await overview()) === before) await pause();
+  }
+  await chrome.tabs.remove(tab.id);
+  return text.replace(/\s+/g, " ");
+}

@@ -1,0 +1,14 @@
+import time
+
+PATIENCE = 40
+
+
+def until(probe, expected=True, patience=PATIENCE):
+    """Polls until `probe()` equals `expected`, or is truthy if that is True. Returns the last result."""
+    deadline = time.monotonic() + patience
+    while True:
+        found = probe()
+        if found == expected or (expected is True and found):
+            return found
+        assert time.monotonic() < deadline, f"expected {expected!r}, still {found!r}"
+        time.sleep(0.05)
