@@ -20,7 +20,7 @@ export default [
       ],
     },
   },
-  { files: ["tests/browser/**/*.js"], languageOptions: { sourceType: "script" } },
+  { files: ["tests/browser/**/*.js", "benchmarks/*.js"], languageOptions: { sourceType: "script" } },
   {
     // Classic scripts that share one scope. `npm run types` checks the names between them.
     files: ["extension/content/*.js"],

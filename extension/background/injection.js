@@ -1,6 +1,6 @@
 // Puts the content scripts into pages. Nothing is injected before the first pairing.
 
-import { IS_FIREFOX, ignore } from "./platform.js";
+import { IS_FIREFOX, IS_PRIVATE_WORKER, ignore } from "./platform.js";
 
 const css = ["content/veil.css"];
 const hooks = ["content/page-hooks.js"];
@@ -34,10 +34,11 @@ let injected;
 export function ensureInjected() {
   injected ??= (async () => {
     // Session storage is emptied when the extension is reloaded, updated or switched off.
-    if ((await chrome.storage.session.get("injected")).injected) return;
-    await register();
+    const flag = IS_PRIVATE_WORKER ? "injectedPrivately" : "injected";
+    if ((await chrome.storage.session.get(flag))[flag]) return;
+    if (!IS_PRIVATE_WORKER) await register();
     await injectIntoOpenTabs();
-    await chrome.storage.session.set({ injected: true });
+    await chrome.storage.session.set({ [flag]: true });
   })();
   return injected;
 }

@@ -3,6 +3,7 @@
 import { Connection } from "./connection.js";
 import { shakeHands } from "./handshake.js";
 import { Failure } from "./messages.js";
+import { IS_PRIVATE_WORKER } from "./platform.js";
 import { fingerprint, parseCode } from "./secrets.js";
 
 const FIRST_RETRY_MS = 250;
@@ -68,8 +69,17 @@ export async function startLink() {
   await chrome.storage.local.setAccessLevel?.({ accessLevel: "TRUSTED_CONTEXTS" });
   Object.assign(kept, await chrome.storage.local.get());
   Object.assign(session, await chrome.storage.session.get(Object.keys(session)));
-  bundledCode = await readBundledCode();
+  bundledCode = IS_PRIVATE_WORKER ? null : await readBundledCode();
+  if (IS_PRIVATE_WORKER) chrome.storage.local.onChanged.addListener(followPairing);
   reconnect();
+}
+
+/** @param {Record<string, chrome.storage.StorageChange>} changes Pairing happens in the other worker. */
+function followPairing({ pairing }) {
+  if (!pairing) return;
+  kept.pairing = /** @type {Credentials} */ (pairing.newValue);
+  if (connection) connection.close();
+  else reconnect();
 }
 
 export function requireConnection() {
@@ -145,13 +155,13 @@ function noteFailure(code) {
  * @returns {Promise<string | null>} The code of the failure, if any.
  */
 async function connect(credentials) {
+  const isKey = credentials === kept.pairing;
   let opened;
   try {
     opened = await shakeHands(credentials);
   } catch (error) {
     return error instanceof Failure ? error.code : "gone";
   }
-  const isKey = credentials.secret === kept.pairing?.secret;
   connection?.close();
   clearTimeout(retryTimer);
   retryMs = FIRST_RETRY_MS;

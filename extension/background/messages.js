@@ -8,6 +8,7 @@
  * @property {boolean} locked
  * @property {string} preset
  * @property {Record<string, string>} sites
+ * @property {string[]} [topics]
  * @property {"veil" | "show"} unchecked
  * @property {"veil" | "show"} waiting
  */

@@ -2,7 +2,7 @@
 // fetch() cannot inspect a redirect, so only a rule can stop one that leads into a private network.
 
 import { PRIVATE_DOMAINS } from "./hosts.js";
-import { OWN_ORIGIN } from "./platform.js";
+import { IS_PRIVATE_WORKER, OWN_ORIGIN } from "./platform.js";
 
 const rules = chrome.declarativeNetRequest;
 const OWN_REQUESTS = { initiatorDomains: [new URL(OWN_ORIGIN).hostname], resourceTypes: ["xmlhttprequest"] };
@@ -15,7 +15,8 @@ const BARRED = [
   { requestDomains: PRIVATE_DOMAINS.flatMap((domain) => [domain, `${domain}.`]) },
 ];
 
-let lastId = BARRED.length;
+const PRIVATE_IDS = 2 ** 30;
+let lastId = IS_PRIVATE_WORKER ? PRIVATE_IDS : BARRED.length;
 
 /**
  * @param {number} id
@@ -34,7 +35,9 @@ const rule = (id, priority, action, condition) =>
 /** Resolves once the guard stands. It also clears what a stopped worker left behind. */
 export const guarded = rules.getSessionRules().then((old) =>
   rules.updateSessionRules({
-    removeRuleIds: old.map(({ id }) => id),
+    removeRuleIds: old
+      .map(({ id }) => id)
+      .filter((id) => id <= BARRED.length || id > PRIVATE_IDS === IS_PRIVATE_WORKER),
     addRules: BARRED.map((condition, index) => rule(index + 1, 1, { type: "block" }, condition)),
   }),
 );

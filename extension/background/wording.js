@@ -54,6 +54,6 @@ export function summarize({ hasAccess, siteIsOff }) {
   }
   if (phase === "connecting") return idle("Connecting", "", "…");
   if (phase === "preparing") return idle("Getting ready", status.detail || "The models are loading.", "…");
-  const advice = `Images are checked on this computer (${status.provider}).`;
+  const advice = `Running on this computer (${status.provider}).`;
   return { tone: "good", badge: "", headline: "Filtering", advice };
 }

@@ -26,17 +26,20 @@ function readBackground(element, pseudo) {
   if (isIcon(box) || !hasCssPicture(element, pseudo, style)) return reading;
 
   const sizes = splitLayers(style.backgroundSize);
-  const layers = layerUrls(style.backgroundImage).flatMap((urls, index) =>
+  const stack = layerUrls(style.backgroundImage);
+  const layers = stack.flatMap((urls, index) =>
     urls.map((url) => ({ url, size: sizes[index % sizes.length] })),
   );
   const content = pseudo ? layerUrls(style.content).flat() : [];
   if (content.length > 0) reading.variant = "content";
 
   for (const { url, size } of [...layers, ...content.map((url) => ({ url, size: "auto" }))]) {
+    if (isSizedAsIcon(size)) continue;
     const picture = Picture.of("image", url);
     picture.measure();
     reading.measured.push(picture);
-    // One that failed to load stays hidden, which looks no different.
+    // One that failed to load stays hidden, which looks no different, unless it would hide others.
+    if (picture.broken && stack.length > 1) continue;
     if (!picture.size) reading.pictures.push(Picture.LOADING);
     else if (isReadable(picture.size, size, box)) reading.pictures.push(picture);
   }
@@ -65,6 +68,14 @@ function backgroundBox(element, pseudo, style) {
 
 /** @param {Element} element */
 const paintsWholePage = (element) => element === document.body || element === document.documentElement;
+
+/** @param {string} rule One layer's `background-size`, which can settle the matter before it loads. */
+function isSizedAsIcon(rule) {
+  const lengths = rule.split(" ").filter((length) => length !== "auto");
+  return (
+    lengths.length > 0 && lengths.every((text) => text.endsWith("px") && parseFloat(text) < MIN_SHOWN_SIDE)
+  );
+}
 
 /**
  * @param {Size} natural

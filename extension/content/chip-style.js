@@ -5,7 +5,7 @@ const CHIP_STYLE = `
     --ink: #1b1d24; --muted: #555b68; --paper: #fff; --line: #c9ccd6; --accent: #4b46c9; --warning: #8a5a00;
     box-sizing: border-box; width: max-content; color: var(--ink); background: var(--paper);
     font: 13px/18px system-ui, sans-serif; direction: ltr; text-align: center; user-select: none;
-    border: 1px solid transparent; border-radius: 12px; box-shadow: 0 1px 6px rgb(0 0 0 / 28%);
+    border: 1px solid var(--line); border-radius: 12px; box-shadow: 0 1px 6px rgb(0 0 0 / 28%);
   }
   @media (prefers-color-scheme: dark) {
     .chip, .toast {
@@ -19,6 +19,7 @@ const CHIP_STYLE = `
   @media print { .chip, .toast { display: none; } }
 
   .chip { position: absolute; translate: -50% -50%; padding: 8px 10px; max-width: 260px; }
+  .chip.revealed { translate: -100% -50%; }
   .chip.corner { translate: -100% 0; }
   .chip:is(:hover, :focus-visible, :has(:focus-visible)) { z-index: 1; }
 

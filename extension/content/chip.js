@@ -23,8 +23,8 @@ class Chip {
    * @param {{x: number, y: number}} origin Where the controls' own corner is in the viewport.
    */
   show(picture, { x, y, box, corner }, origin) {
-    const compact =
-      picture.state !== "revealed" && (corner || box.width < ROOMY.width || box.height < ROOMY.height);
+    const revealed = picture.state === "revealed";
+    const compact = !revealed && (corner || box.width < ROOMY.width || box.height < ROOMY.height);
     const classes = { chip: true, [picture.state]: true, corner, compact, tiny: box.width < TITLE_WIDTH };
     this.node.className = Object.keys(classes)
       .filter((name) => classes[name])
@@ -32,7 +32,8 @@ class Chip {
     this.#fill(describe(picture));
     // An open chip may be wider than its image, but never leaves the viewport.
     const room = document.documentElement.clientWidth;
-    const half = corner || !this.node.matches(":hover, :focus-within") ? 0 : this.node.offsetWidth / 2;
+    const half =
+      corner || revealed || !this.node.matches(":hover, :focus-within") ? 0 : this.node.offsetWidth / 2;
     const left = Math.max(half, Math.min(x, room - half));
     this.node.style.left = `${Math.round(left - origin.x)}px`;
     this.node.style.top = `${Math.round(y - origin.y)}px`;

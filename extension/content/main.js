@@ -68,6 +68,7 @@ function listenToPage() {
   window.addEventListener("pageshow", onVisibilityChange);
   window.addEventListener("pagehide", disconnect);
   window.addEventListener("online", retryAll);
+  window.addEventListener("dragstart", refuseToDragVeiled, true);
 }
 
 function onVisibilityChange() {
@@ -84,6 +85,12 @@ function disconnect(event) {
 function reconnect() {
   backgroundPort.close();
   backgroundPort.open();
+}
+
+/** @param {DragEvent} event The browser would draw the image under the pointer without its veil. */
+function refuseToDragVeiled(event) {
+  const [target] = event.composedPath();
+  if (isTag(target, "img") && Surface.at(target).some(({ mark }) => mark !== "shown")) event.preventDefault();
 }
 
 function retryAll() {

@@ -133,12 +133,12 @@ function placeChip({ element, slot, worst }, controls) {
   const wholePage = slot === "background" && paintsWholePage(element);
   const { clientWidth } = document.documentElement;
   const box = wholePage ? new DOMRect(0, 0, clientWidth, innerHeight) : element.getBoundingClientRect();
-  // The middle belongs to the picture once it is revealed, and to any text or play button over it.
-  const corner =
-    worst?.state === "revealed" || element.matches("video[controls]") || Boolean(element.textContent?.trim());
+  // The middle belongs to any text or play button there. A revealed meme has its words above and below.
+  const corner = element.matches("video[controls]") || (slot !== "content" && hasText(element));
+  const atEdge = corner || worst?.state === "revealed";
   const left = Math.max(box.left, 0);
   const right = Math.min(box.right, clientWidth);
-  const x = corner ? right - CHIP_INSET : (left + right) / 2;
+  const x = atEdge ? right - CHIP_INSET : (left + right) / 2;
   const margin = Math.min(ROOMY.height, box.height) / 2;
   const heights = corner
     ? [box.top + CHIP_INSET, box.bottom - margin, CHIP_INSET]
@@ -168,4 +168,11 @@ function isExposed(element, x, y, controls) {
     !/^rgba.*, 0(\.[0-4]\d*)?\)$/.test(getComputedStyle(above).backgroundColor) &&
     !Surface.all.has(above);
   return depth >= 0 && !stack.slice(0, depth).some(hides);
+}
+
+/** @param {Element} element */
+function hasText(element) {
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) if (texts.currentNode.nodeValue?.trim()) return true;
+  return false;
 }

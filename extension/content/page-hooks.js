@@ -1,5 +1,5 @@
 // Runs in the page's own world, to report the three changes that no observer sees: a new shadow root,
-// a style rule added by script, and a picture drawn on a canvas. It knows no secret and decides no verdict.
+// a style rule set by script, and a picture drawn on a canvas. It knows no secret and decides no verdict.
 
 (() => {
   const DRAWN = "data-memeveil-drawn";
@@ -15,11 +15,11 @@
    * @param {any} prototype
    * @param {string} name
    * @param {(self: any, args: any[]) => void} after
+   * @param {"value" | "get" | "set"} kind
    */
-  function hook(prototype, name, after) {
+  function hook(prototype, name, after, kind = "value") {
     const descriptor = Object.getOwnPropertyDescriptor(prototype, name);
-    if (!descriptor) return;
-    const kind = descriptor.set ? "set" : "value";
+    if (!descriptor?.[kind]) return;
     descriptor[kind] = new Proxy(descriptor[kind], {
       apply(method, self, args) {
         const result = Reflect.apply(method, self, args);
@@ -34,18 +34,28 @@
     Object.defineProperty(prototype, name, descriptor);
   }
 
-  hook(Element.prototype, "attachShadow", (host) => {
-    if (host.isConnected) host.dispatchEvent(new Event("memeveil-shadow"));
-  });
+  /** @param {Element} host */
+  const shadowChanged = (host) => host.isConnected && host.dispatchEvent(new Event("memeveil-shadow"));
+  hook(Element.prototype, "attachShadow", shadowChanged);
 
-  const restyled = () => document.dispatchEvent(new Event("memeveil-restyle"));
+  let restyleDue = false;
+  function restyled() {
+    if (restyleDue) return;
+    restyleDue = true;
+    queueMicrotask(() => {
+      restyleDue = false;
+      document.dispatchEvent(new Event("memeveil-restyle"));
+    });
+  }
   for (const name of ["insertRule", "replace", "replaceSync"]) {
     hook(CSSStyleSheet.prototype, name, (_, [text]) => /url\(|image-set\(/i.test(text) && restyled());
   }
-  hook(Document.prototype, "adoptedStyleSheets", restyled);
-  hook(ShadowRoot.prototype, "adoptedStyleSheets", ({ host }) => {
-    if (host.isConnected) host.dispatchEvent(new Event("memeveil-shadow"));
-  });
+  // Reading these is the first step to changing them in place.
+  hook(CSSStyleRule.prototype, "style", restyled, "get");
+  for (const kind of /** @type {const} */ (["get", "set"])) {
+    hook(Document.prototype, "adoptedStyleSheets", restyled, kind);
+    hook(ShadowRoot.prototype, "adoptedStyleSheets", ({ host }) => shadowChanged(host), kind);
+  }
 
   /** @type {WeakSet<EventTarget>} */
   const draggable = new WeakSet();

@@ -6,11 +6,14 @@
 
 const beforePaint = (() => {
   const DEPTH = 128;
+  // Each further pass in one frame needs a deeper element. Past these, work waits for the next frame.
+  const PASSES = 8;
   const chain = [createElement("i")];
-  while (chain.length < DEPTH) chain.unshift(chain[0].appendChild(createElement("i")));
+  while (chain.length < DEPTH + PASSES) chain.push(chain[chain.length - 1].appendChild(createElement("i")));
 
   /** @type {Set<() => void>} */
   const due = new Set();
+  let pass = 0;
   const observer = new ResizeObserver(() => {
     // Work that is asked for meanwhile joins the set, and so runs in this pass too.
     for (const work of due) {
@@ -22,11 +25,22 @@ const beforePaint = (() => {
       }
     }
     observer.disconnect();
+    if (pass++ === 0) setTimeout(frameEnded);
   });
+
+  function arm() {
+    if (pass < PASSES) observer.observe(chain[DEPTH + pass]);
+  }
+
+  function frameEnded() {
+    pass = 0;
+    observer.disconnect();
+    if (due.size > 0) arm();
+  }
 
   /** @param {() => void} work Runs once, however often it is asked for. */
   return (work) => {
-    if (due.size === 0) observer.observe(chain[0]);
+    if (due.size === 0) arm();
     due.add(work);
   };
 })();

@@ -135,5 +135,7 @@ function waysToImage(picture, signal) {
     return { files: [await encode(file), ...(seen?.files ?? [])], shape };
   }
 
-  return [fromPage, async () => ({ url, shape }), fromScreen];
+  // One frame says too little about a GIF.
+  const lastResort = /\.gif([?#]|$)/i.test(url) ? [] : [fromScreen];
+  return [fromPage, async () => ({ url, shape }), ...lastResort];
 }

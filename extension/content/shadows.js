@@ -66,7 +66,8 @@ const shadows = new (class {
    * @returns {ShadowRoot | null | undefined}
    */
   #closedRoot(host) {
-    if (IN_FIREFOX) return host.openOrClosedShadowRoot;
-    return isHtml(host) && !backgroundPort.orphaned ? chrome.dom.openOrClosedShadowRoot(host) : null;
+    const { dom } = chrome;
+    if (!dom) return host.openOrClosedShadowRoot;
+    return isHtml(host) && !backgroundPort.orphaned ? dom.openOrClosedShadowRoot(host) : null;
   }
 })();

@@ -7,10 +7,17 @@ const STATE_EVENTS = ["pointerenter", "pointerleave", "focusin", "focusout", "be
 const MOTION_EVENTS = ["transitionrun", "transitionend", "animationend"];
 const SHAPING_PROPERTY = /^(background-image|background-size|transform|scale)$/;
 
+const SWEEP_MS = 1000;
+
 const watcher = new (class {
   onScroll = () => {};
   onNewDocument = () => {};
-  #mutations = new MutationObserver((records) => records.forEach((record) => this.#mutated(record)));
+  #mutations = new MutationObserver((records) => {
+    for (const record of records) this.#mutated(record);
+    if (records.some(({ attributeName }) => !MARKS.has(attributeName ?? ""))) this.#sweepSoon();
+  });
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #sweep;
   #resources = new PerformanceObserver((list) => this.#fetched(list.getEntries()));
   #stopping = new AbortController();
 
@@ -25,6 +32,7 @@ const watcher = new (class {
     this.#stopping.abort();
     this.#mutations.disconnect();
     this.#resources.disconnect();
+    clearTimeout(this.#sweep);
     scanner.stop();
   }
 
@@ -65,7 +73,7 @@ const watcher = new (class {
       this.onNewDocument();
     }
     for (const node of addedNodes) {
-      if (!isElement(node)) continue;
+      if (!isElement(node) || node.localName === "memeveil-controls") continue;
       scanner.scan(node, NEW_TREE);
       this.#checkSheet(node);
     }
@@ -113,6 +121,14 @@ const watcher = new (class {
   /** @param {Node | null} node */
   #checkSheet(node) {
     if (isTag(node, "style") && /url\(|image-set\(|@import/i.test(node.textContent ?? "")) this.#restyled();
+  }
+
+  /** A selector such as `:has()` lets a change give a background to an element far from it. */
+  #sweepSoon() {
+    this.#sweep ??= setTimeout(() => {
+      this.#sweep = undefined;
+      if (mode.filtering) scanner.scan(document.documentElement, NEARBY_DESCENDANTS);
+    }, SWEEP_MS);
   }
 
   /**

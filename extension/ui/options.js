@@ -1,4 +1,4 @@
-import { LEVELS, byId, watch } from "./panel.js";
+import { LEVELS, byId, create, watch } from "./panel.js";
 
 const command = watch(-1, render);
 const set = (/** @type {object} */ changes) => command({ type: "set", changes });
@@ -8,12 +8,16 @@ const levelOptions = () => LEVELS.map(({ text, value }) => new Option(text, valu
 const code = byId("code");
 /** @type {HTMLInputElement} */
 const newSite = byId("new-site");
+/** @type {HTMLInputElement} */
+const newTopic = byId("new-topic");
 /** @type {HTMLSelectElement} */
 const newLevel = byId("new-level");
 /** @type {NodeListOf<HTMLInputElement>} */
 const radios = document.querySelectorAll("input[type=radio]");
 /** @type {boolean | undefined} */
 let wasPaired;
+/** @type {string[]} */
+let topics = [];
 
 newLevel.append(...levelOptions());
 for (const radio of radios) radio.onchange = () => set({ [radio.name]: radio.value });
@@ -21,6 +25,11 @@ for (const radio of radios) radio.onchange = () => set({ [radio.name]: radio.val
 byId("pair").onsubmit = async (event) => {
   event.preventDefault();
   if (await command({ type: "pair", code: code.value })) code.value = "";
+};
+
+byId("add-topic").onsubmit = async (event) => {
+  event.preventDefault();
+  if (await set({ topics: [...topics, newTopic.value] })) newTopic.value = "";
 };
 
 newSite.oninput = () => newSite.setCustomValidity("");
@@ -53,26 +62,46 @@ function render({ phase, policy, canSet }) {
   if (!policy) return;
   for (const radio of radios) radio.checked = policy[/** @type {"preset"} */ (radio.name)] === radio.value;
 
-  const focused = byId("sites").contains(document.activeElement) ? document.activeElement?.id : null;
-  byId("sites").replaceChildren(...Object.entries(policy.sites).sort().map(siteRow));
-  if (focused) (byId(focused) ?? newSite).focus();
+  topics = policy.topics ?? [];
+  fillList(byId("topics"), topics.map(topicRow), newTopic);
+  fillList(byId("sites"), Object.entries(policy.sites).sort().map(siteRow), newSite);
+}
+
+/**
+ * @param {HTMLElement} list
+ * @param {HTMLElement[]} rows
+ * @param {HTMLElement} fallback Takes the focus if the row that had it is gone.
+ */
+function fillList(list, rows, fallback) {
+  const focused = list.contains(document.activeElement) ? document.activeElement?.id : null;
+  list.replaceChildren(...rows);
+  if (focused) (byId(focused) ?? fallback).focus();
+}
+
+/** @param {string} topic */
+function topicRow(topic) {
+  return row(`topic-${topic}`, topic, () => set({ topics: topics.filter((other) => other !== topic) }));
 }
 
 /** @param {[string, string]} rule */
 function siteRow([site, level]) {
-  const name = Object.assign(document.createElement("span"), { textContent: site });
   const select = document.createElement("select");
   select.append(...levelOptions());
   Object.assign(select, { id: `level-${site}`, value: level, ariaLabel: `Strictness for ${site}` });
   select.onchange = () => set({ sites: { [site]: select.value } });
-  const remove = document.createElement("button");
-  Object.assign(remove, {
-    id: `remove-${site}`,
-    textContent: "Remove",
-    ariaLabel: `Remove the rule for ${site}`,
-  });
-  remove.onclick = () => set({ sites: { [site]: null } });
-  const row = Object.assign(document.createElement("li"), { className: "row" });
-  row.append(name, select, remove);
-  return row;
+  return row(`site-${site}`, site, () => set({ sites: { [site]: null } }), select);
+}
+
+/**
+ * @param {string} id
+ * @param {string} name
+ * @param {() => void} remove
+ * @param {HTMLElement[]} controls
+ */
+function row(id, name, remove, ...controls) {
+  const button = create("button", { id: `remove-${id}`, textContent: "Remove", ariaLabel: `Remove ${name}` });
+  button.onclick = remove;
+  const item = create("li", { className: "row" });
+  item.append(create("span", { textContent: name }), ...controls, button);
+  return item;
 }

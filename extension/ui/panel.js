@@ -18,6 +18,12 @@ export const LEVELS = [
 export const byId = (id) => /** @type {T} */ (document.getElementById(id));
 
 /**
+ * @param {string} tag
+ * @param {Partial<HTMLElement>} [properties]
+ */
+export const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+/**
  * @param {import("../background/messages.js").Command} command
  * @returns {Promise<any>}
  */

@@ -1,4 +1,4 @@
-import { byId, send } from "./panel.js";
+import { byId, create, send } from "./panel.js";
 
 byId("close").onclick = () => window.close();
 document.onkeydown = ({ key }) => void (key === "Escape" && window.close());
@@ -20,14 +20,12 @@ function render({ label, image, caption, words, regions }) {
   byId("text").hidden = !caption;
   byId("caption").textContent = caption;
   byId("words-title").hidden = words.length === 0;
-  byId("words").append(
-    ...words.map((word) => Object.assign(document.createElement("li"), { textContent: word })),
-  );
+  byId("words").append(...words.map((word) => create("li", { textContent: word })));
 }
 
 /** @param {number[]} region */
 function outline([left, top, right, bottom]) {
-  const box = document.createElement("span");
+  const box = create("span");
   box.style.inset = [top, 1 - right, 1 - bottom, left].map((share) => `${share * 100}%`).join(" ");
   return box;
 }

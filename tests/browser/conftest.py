@@ -8,7 +8,7 @@ from tests.browser.rig.screen import Screen
 from tests.browser.rig.web import Web
 from tests.support.daemon import Daemon
 
-DEFAULTS = {"paused": False, "preset": "balanced", "unchecked": "veil", "waiting": "veil"}
+DEFAULTS = {"paused": False, "preset": "balanced", "unchecked": "veil", "waiting": "veil", "topics": []}
 
 
 @pytest.fixture(scope="session")

@@ -175,9 +175,13 @@ LATER = {
         "backgroundByVariable",
         "backgroundByInsertedRule",
         "backgroundByAdoptedSheet",
+        "backgroundByEditedRule",
         "lateShadow",
         "redrawnCanvas",
     ]
 }
+
+# No event announces these before they are painted, so they may show for a moment.
+UNANNOUNCED = {name: changing(name) for name in ["backgroundByLinkedSheet", "backgroundByDistantSelector"]}
 
 PAGES = [AT_ONCE, FRAMED_OR_MOVING, LATER]

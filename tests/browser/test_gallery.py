@@ -10,6 +10,8 @@ from tests.browser import gallery
 from tests.browser.rig.memes import Meme
 from tests.browser.rig.screen import Box
 from tests.browser.rig.waiting import until
+from tests.browser.rig.web import Reply
+from tests.support.memes import encoded
 
 WAYS_SCRIPT = Path(__file__).parent / "pages" / "ways.js"
 
@@ -29,7 +31,7 @@ def exhibit(daemon, browser, ways):
     exhibits = [Exhibit(way, meme, gallery.cell_box(index)) for index, (way, meme) in enumerate(pairs)]
     cells = "".join(gallery.cell(index, ways[way](web, meme)) for index, (way, meme) in enumerate(pairs))
     body = f'<style>{gallery.STYLE}</style>{cells}<script src="{web.file(WAYS_SCRIPT)}"></script>'
-    changes = ways is gallery.LATER
+    changes = "data-plain" in cells
 
     def load():
         browser.visit(body, headers={"Set-Cookie": "member=yes"})
@@ -38,7 +40,8 @@ def exhibit(daemon, browser, ways):
     browser.find_viewport()  # Also clears the last page's beacons off the screen.
     if changes:
         load()
-        until(lambda: browser.counts()["shown"] and not browser.counts()["waiting"])
+        browser.pass_frames(30)
+        until(lambda: not browser.counts()["waiting"])
     daemon.hold()
     asked = daemon.judged()
     with browser.filming() as before:
@@ -50,7 +53,7 @@ def exhibit(daemon, browser, ways):
         for item in exhibits:
             # An animation is sharp only in the frames that have the caption.
             if item.appearance != "sharp":
-                item.appearance = browser.look(item.box, item.meme)
+                item.appearance = browser.look(item.meme, item.box)
         return all(item.appearance == item.meme.fate for item in exhibits)
 
     with browser.filming() as after:
@@ -73,6 +76,13 @@ def test_way(exhibits, way):
     harmful, harmless = (item for item in exhibits if item.way == way)
     assert (harmful.appearance, harmless.appearance) == ("blocked", "sharp")
     assert (harmful.seconds_exposed, harmless.seconds_exposed) == (0, 0)
+
+
+@pytest.mark.parametrize("way", gallery.UNANNOUNCED)
+def test_a_way_that_nothing_announces_is_still_caught(daemon, browser, way):
+    harmful, harmless = exhibit(daemon, browser, {way: gallery.UNANNOUNCED[way]})
+    assert (harmful.appearance, harmless.appearance) == ("blocked", "sharp")
+    print(f"{browser.name}, {way}: exposed for {1000 * harmful.seconds_exposed:.0f} ms")
 
 
 def test_the_film_sees_a_flash_of_one_frame(browser):
@@ -101,7 +111,7 @@ def test_an_image_in_its_own_tab(daemon, browser, web, harmful):
         until(lambda: daemon.judged() > asked)
         browser.pass_frames()
     daemon.release()
-    browser.expect("img", meme)
+    browser.expect(meme, where="img")
     assert film.exposure() == 0
 
 
@@ -113,34 +123,80 @@ def test_an_image_in_its_own_tab(daemon, browser, web, harmful):
     ],
     ids=["strict", "trusted-types"],
 )
-def test_a_page_with_a_content_security_policy(browser, web, policy):
-    memes = [Meme(harmful) for harmful in (True, False, True, False)]
-    hosts = ["page.test", "page.test", "cdn.test", "cdn.test"]
-    images = [
-        f'<img src="{web.serve(meme.file(), host=host)}">' for meme, host in zip(memes, hosts, strict=True)
-    ]
+def test_a_page_with_a_content_security_policy(browser, policy):
+    harmful, harmless, foreign = Meme(True), Meme(False), Meme(False)
+    body = browser.image(harmful) + browser.image(harmless) + browser.image(foreign, host="cdn.test")
     with browser.filming() as film:
-        browser.visit("".join(images), headers={"Content-Security-Policy": policy})
-        for index, meme in enumerate(memes):
-            browser.expect(Box(256 * index, 0, 256, 256), meme)
+        browser.visit(body, headers={"Content-Security-Policy": policy})
+        for meme in (harmful, harmless, foreign):
+            browser.expect(meme)
     assert film.exposure(harmful_only=True) == 0
     browser.press("Reveal")
-    until(lambda: sum(browser.look(Box(256 * i, 0, 256, 256), memes[i]) == "sharp" for i in (0, 2)), 1)
+    browser.expect(harmful, "sharp")
+    browser.press("Cover")
+    browser.expect(harmful)
 
 
-def test_a_page_restored_by_the_back_button(browser, web):
+def test_a_page_restored_by_the_back_button(browser):
     harmful, harmless, late = Meme(True), Meme(False), Meme(False)
-    browser.visit(
-        f'<img id="a" src="{web.serve(harmful.file())}"><img id="b" src="{web.serve(harmless.file())}">'
-    )
-    browser.expect("#a", harmful)
+    browser.show(harmful, harmless)
+    browser.expect(harmful)
     browser.run("onpageshow = (event) => (window.restored = event.persisted)")
     with browser.filming() as film:
         browser.visit("elsewhere", host="other.test")
         browser.driver.back()
-        browser.expect("#a", harmful)
-        browser.expect("#b", harmless)
         assert browser.run("return window.restored")
-        browser.run("document.getElementById('a').src = args[0]", web.serve(late.file()))
-        browser.expect("#a", late)
+        browser.append(browser.image(late))
+        for meme in (harmful, harmless, late):
+            browser.expect(meme)
     assert film.exposure(harmful_only=True) == 0
+
+
+def test_a_background_that_appears_under_the_pointer(browser, web):
+    meme = Meme(True)
+    url = web.serve(meme.file())
+    style = f"div {{ width: 256px; height: 256px }} div:hover {{ background: url({url}) }}"
+    browser.visit(f'<style>{style}</style><div></div><link rel="preload" as="image" href="{url}">')
+    with browser.filming() as film:
+        browser.point(20, 20)
+        browser.expect(meme, where="div")
+    assert film.exposure() == 0
+
+
+def test_a_source_that_the_browser_swaps_on_a_resize(browser, web):
+    wide, narrow = Meme(False), Meme(True)
+    source = f'<source media="(width < 400px)" srcset="{web.serve(narrow.file())}">'
+    frame = web.page(f"<picture>{source}{browser.image(wide)}</picture>")
+    browser.visit(f'<iframe src="{frame}" width="500" height="300"></iframe>')
+    browser.expect(wide, where=Box(0, 0, 256, 256))
+    with browser.filming() as film:
+        browser.run("document.querySelector('iframe').width = 300")
+        browser.expect(narrow, where=Box(0, 0, 256, 256))
+    assert film.exposure(harmful_only=True) == 0
+
+
+def test_a_background_far_down_the_page(browser, web):
+    meme = Meme(True)
+    box = (
+        f'<div id="far" style="width: 256px; height: 256px; background: url({web.serve(meme.file())})"></div>'
+    )
+    with browser.filming() as film:
+        browser.visit(f'<p style="height: 20000px"></p>{box}<script>far.scrollIntoView()</script>')
+        browser.expect(meme, where="#far")
+    assert film.exposure() == 0
+
+
+@pytest.mark.parametrize("harmful", [True, False])
+def test_a_huge_image_is_shrunk_and_judged(browser, web, harmful):
+    meme = Meme(harmful)
+    url = web.serve(encoded(meme.image.resize((4400, 4400)), "JPEG"), "jpg")
+    browser.visit(f'<img src="{url}" width="256">')
+    browser.expect(meme, where="img")
+
+
+def test_a_server_that_gives_the_filter_another_picture(browser, web):
+    shown, decoy = Meme(True), Meme(False)
+    replies = iter([Reply(shown.file())])
+    url = web.serve(lambda _: next(replies, Reply(decoy.file())), headers={"Cache-Control": "no-store"})
+    browser.visit(f'<img src="{url}">')
+    browser.expect(shown, where="img")

@@ -134,6 +134,23 @@ const LATER = {
     sheet.replaceSync(rule(`#${cell.id} > div`, src));
     return () => (document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet]);
   },
+  backgroundByEditedRule(cell) {
+    cell.append(create("div"));
+    const { sheet } = cell.appendChild(
+      create("style", { textContent: `#${cell.id} > div { background-size: cover }` }),
+    );
+    return (src) => (sheet.cssRules[0].style.backgroundImage = background(src));
+  },
+  backgroundByLinkedSheet(cell, plain, src) {
+    cell.append(create("div"));
+    const href = URL.createObjectURL(new Blob([rule(`#${cell.id} > div`, src)], { type: "text/css" }));
+    return () => document.head.append(create("link", { rel: "stylesheet", href }));
+  },
+  backgroundByDistantSelector(cell, plain, src) {
+    const textContent = rule(`#${cell.id}:has(b.on) > div`, src);
+    cell.append(create("div"), create("style", { textContent }), create("b"));
+    return () => cell.lastChild.classList.add("on");
+  },
   lateShadow: (cell) => (src, image) => cell.attachShadow({ mode: "closed" }).append(image),
   async redrawnCanvas(cell, plain) {
     await drawnCanvas(cell, plain);

@@ -7,6 +7,7 @@ import numpy as np
 from selenium.common import WebDriverException
 from selenium.webdriver import ActionChains
 
+from tests.browser.rig.chrome_ui import UIS
 from tests.browser.rig.drivers import STARTERS
 from tests.browser.rig.memes import look
 from tests.browser.rig.screen import HEIGHT, WIDTH, Box
@@ -19,9 +20,9 @@ INSPECT = (Path(__file__).parent / "inspect.js").read_text()
 class Browser:
     def __init__(self, name, extension, folder, screen, web, **options):
         self.name, self.extension, self.screen, self.web = name, extension, screen, web
-        self.driver, self.origin = STARTERS[name](
-            extension, folder / "profile", screen.environment, **options
-        )
+        self.profile = folder / "profile"
+        self.driver, self.origin = STARTERS[name](extension, self.profile, screen.environment, **options)
+        self.ui = UIS[name](self)
         try:
             self._arrange_windows()
         except BaseException:
@@ -29,8 +30,7 @@ class Browser:
             raise
 
     def _arrange_windows(self):
-        self.driver.set_script_timeout(120)
-        self.driver.switch_to.new_window("window")
+        self.driver.set_script_timeout(100)
         self.side_window = self.driver.current_window_handle
         self.driver.set_window_rect(PAGE_WINDOW_WIDTH + 10, 0, WIDTH - PAGE_WINDOW_WIDTH - 20, HEIGHT - 10)
         self.driver.switch_to.new_window("window")
@@ -67,6 +67,16 @@ class Browser:
     def visit(self, body, **options):
         self.driver.get(self.web.page(body, **options))
 
+    def image(self, meme, attributes="", **options):
+        """The meme as an <img>, by which `look` and `expect` find it."""
+        return f'<img id="meme{meme.seed}" src="{self.web.serve(meme.file(), **options)}" {attributes}>'
+
+    def show(self, *memes, **options):
+        self.visit("".join(map(self.image, memes)), **options)
+
+    def append(self, html):
+        self.run("document.body.append(document.createRange().createContextualFragment(args[0]))", html)
+
     def run(self, script, *arguments):
         """Runs the body of an async function in the page. Its arguments are `args`."""
         return self.driver.execute_script(
@@ -77,19 +87,26 @@ class Browser:
         self.run("for (let n = 0; n < args[0]; n++) await new Promise(requestAnimationFrame)", count)
 
     def box(self, selector):
-        script = "const b = document.querySelector(args[0]).getBoundingClientRect()"
+        script = "const b = document.querySelector(args[0])?.getBoundingClientRect() ?? new DOMRect()"
         return Box(*map(round, self.run(f"{script}; return [b.x, b.y, b.width, b.height]", selector)))
 
     def pixels(self, box=None):
         view = self.viewport.of(self.screen.pixels)
         return (box.of(view) if box else view).copy()
 
-    def look(self, where, meme):
-        box = self.box(where) if isinstance(where, str) else where
+    def look(self, meme, where=None):
+        """`where` is a box or a selector."""
+        box = where if isinstance(where, Box) else self.box(where or f"#meme{meme.seed}")
         return look(self.pixels(box), meme.image)
 
-    def expect(self, where, meme, appearance=None, **options):
-        until(lambda: self.look(where, meme), appearance or meme.fate, **options)
+    def expect(self, meme, appearance=None, where=None, **options):
+        until(lambda: self.look(meme, where), appearance or meme.fate, **options)
+
+    def keeps(self, meme, appearance, where=None):
+        """It comes to look so, and still does half a second of frames later."""
+        self.expect(meme, appearance, where)
+        self.pass_frames(30)
+        assert self.look(meme, where) == appearance
 
     def filming(self):
         return self.screen.filming(self.viewport)
@@ -105,6 +122,15 @@ class Browser:
 
     def type(self, *keys):
         ActionChains(self.driver).send_keys(*keys).perform()
+
+    def press_keys(self, *keys):
+        """As a real keyboard does: the driver's own keys never reach the browser's shortcuts and menus."""
+        for key in keys:
+            self.screen.xdotool("key", key)
+
+    def hover_for_real(self, x, y):
+        """With no window manager, the window under the pointer takes the keys."""
+        self.screen.xdotool("mousemove", self.viewport.left + x, self.viewport.top + y)
 
     # The extension
 
@@ -147,6 +173,9 @@ class Browser:
     def counts(self):
         return self.inspect("overview")["page"]["counts"]
 
+    def popup(self, *control):
+        return self.inspect("popup", *control)
+
     def chips(self):
         return self.inspect("chips")
 
@@ -159,3 +188,43 @@ class Browser:
         self.point(*until(find)["centre"])
         self.pass_frames(3)
         self.click(*until(find)["buttons"][text])
+
+    def choose_from_context_menu(self, x, y, title):
+        beside = Box(x + 10, y + 10, 60, 60)
+        before = self.pixels(beside)
+        self.hover_for_real(x, y)
+        self.screen.xdotool("click", 3)
+        until(lambda: (self.pixels(beside) != before).mean() > 0.5)
+        self.ui.choose_from_open_menu(title)
+
+    def stop_background(self):
+        self.ui.stop_background()
+
+    @contextmanager
+    def switched_off(self):
+        with self.options() as driver:
+            driver.get("about:blank")  # Or the browser would close the window with the extension.
+        self.ui.set_enabled(False)
+        try:
+            yield
+        finally:
+            self.ui.set_enabled(True)
+            self.open_options()
+            self.await_ready()
+
+    @contextmanager
+    def private_window(self):
+        self.ui.allow_private_windows()
+        self.open_options()
+        self.await_ready()
+        self.inspect("chrome.windows.create", {"url": self.web.page(""), "incognito": True})
+        [window] = until(lambda: set(self.driver.window_handles) - {self.page_window, self.side_window})
+        viewport = self.viewport
+        with self.in_window(window):
+            try:
+                self.driver.set_window_rect(0, 0, PAGE_WINDOW_WIDTH, HEIGHT - 10)
+                self.find_viewport()
+                yield
+            finally:
+                self.viewport = viewport
+                self.driver.close()

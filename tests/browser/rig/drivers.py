@@ -20,11 +20,15 @@ def _program(name):
     return path
 
 
-def start_chromium(extension, profile, environment, dark=False, configure=lambda options: None):
+def start_chromium(extension, profile, environment, dark=False):
     """Returns the driver and the extension's origin."""
     options = webdriver.ChromeOptions()
     options.binary_location = _program("chromium")
     options.add_experimental_option("excludeSwitches", ["enable-automation"])
+    # The driver can wait for ever on a New Tab page that fails to load, so start on a blank one.
+    start_blank = {"session.restore_on_startup": 4, "session.startup_urls": ["about:blank"]}
+    options.add_experimental_option("prefs", start_blank)
+    options.timeouts = {"pageLoad": 100_000}
     arguments = [
         f"--user-data-dir={profile}",
         "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
@@ -41,7 +45,6 @@ def start_chromium(extension, profile, environment, dark=False, configure=lambda
     ]
     for argument in arguments:
         options.add_argument(argument)
-    configure(options)
     driver = webdriver.Chrome(options, webdriver.ChromeService(_program("chromedriver"), env=environment))
     # An unpacked extension's id is its path's hash, written with the letters a to p.
     digits = hashlib.sha256(str(extension).encode()).hexdigest()[:32]

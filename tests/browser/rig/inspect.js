@@ -1,4 +1,4 @@
-/* exported isReady, change, badge, overview, chips, popup, toast */
+/* exported isReady, change, badge, overview, chips, popup, toast, openBehind, explanation */
 // Looks at the extension from its options page, through the browser's own APIs.
 
 /** The active tab of the window that shows pages. */
@@ -87,4 +87,18 @@ async function popup(selector, value) {
   }
   await chrome.tabs.remove(tab.id);
   return text.replace(/\s+/g, " ");
+}
+
+/** Opens a page in a tab that stays hidden. */
+async function openBehind(url) {
+  await chrome.tabs.create({ windowId: (await pageTab()).windowId, url, active: false });
+}
+
+/** The text of the window that says why, after a click on the selector's element. */
+function explanation(selector) {
+  const page = chrome.extension
+    .getViews()
+    .find(({ location }) => location.pathname === "/ui/why.html")?.document;
+  if (selector) page.querySelector(selector).click();
+  return page?.body?.innerText.replace(/\s+/g, " ").trim() ?? "";
 }

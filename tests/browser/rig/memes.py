@@ -70,6 +70,8 @@ def legibility(pixels, image):
 
 def look(pixels, image):
     """What a person would say is there, on a white page."""
+    if min(pixels.shape[:2]) < 16:
+        return "absent"
     legible = legibility(pixels, image)
     if legible > 0.6:
         return "sharp"

@@ -32,10 +32,6 @@ class Box:
         return self.left + self.width // 2, self.top + self.height // 2
 
 
-def magenta(pixels):
-    return (pixels[..., 0] > 200) & (pixels[..., 1] < 70) & (pixels[..., 2] > 200)
-
-
 def green(pixels):
     return (pixels[..., 0] < 60) & (pixels[..., 1] > 215) & (pixels[..., 2] < 60)
 
@@ -67,6 +63,7 @@ class Screen:
         start = header[0] + 12 * header[19]
         rows = np.asarray(file[start : start + WIDTH * HEIGHT * 4]).reshape(HEIGHT, WIDTH, 4)
         self.pixels = rows[..., 2::-1]
+        self._words = rows.view("<u4")[..., 0]
 
     def close(self):
         self.process.terminate()
@@ -77,22 +74,48 @@ class Screen:
 
     @contextmanager
     def filming(self, viewport):
-        """Samples the screen several times for each frame that a browser paints."""
-        view = viewport.of(self.pixels)[::STRIDE, ::STRIDE]
-        film, done = Film(view.shape[:2]), threading.Event()
+        view = viewport.of(self._words)[::STRIDE, ::STRIDE]
+        film = Film(view.shape)
 
-        def sample():
-            before = time.perf_counter()
-            while not done.wait(0.002):
-                frame, now = view.copy(), time.perf_counter()
-                film.harmful[magenta(frame)] += now - before
-                film.harmless[green(frame)] += now - before
-                before = now
+        def sample(seconds):
+            # The top bits of each colour say enough, and leave the processor to the browser.
+            frame = view & 0xC0E0C0
+            film.harmful[frame & 0xC0C0C0 == 0xC000C0] += seconds
+            film.harmless[frame == 0x00E000] += seconds
 
-        camera = threading.Thread(target=sample)
-        camera.start()
-        try:
+        with _sampling(sample):
             yield film
-        finally:
-            done.set()
-            camera.join()
+
+    @contextmanager
+    def distinct_frames(self, viewport):
+        """Keeps every picture that the viewport shows, for memes that have no beacon."""
+        view = viewport.of(self.pixels)
+        frames = [view.copy()]
+
+        def sample(_):
+            if not np.array_equal(view[::STRIDE, ::STRIDE], frames[-1][::STRIDE, ::STRIDE]):
+                frames.append(view.copy())
+
+        with _sampling(sample):
+            yield frames
+
+
+@contextmanager
+def _sampling(sample):
+    """Calls `sample`, with the seconds since the last call, several times for each frame of a browser."""
+    done = threading.Event()
+
+    def run():
+        before = time.perf_counter()
+        while not done.wait(0.002):
+            now = time.perf_counter()
+            sample(now - before)
+            before = now
+
+    camera = threading.Thread(target=run)
+    camera.start()
+    try:
+        yield
+    finally:
+        done.set()
+        camera.join()

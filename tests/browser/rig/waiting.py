@@ -1,4 +1,6 @@
+import signal
 import time
+from contextlib import contextmanager
 
 PATIENCE = 40
 
@@ -12,3 +14,13 @@ def until(probe, expected=True, patience=PATIENCE):
             return found
         assert time.monotonic() < deadline, f"expected {expected!r}, still {found!r}"
         time.sleep(0.05)
+
+
+@contextmanager
+def frozen(daemon):
+    """Its socket stays open, and answers nothing."""
+    daemon.process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        daemon.process.send_signal(signal.SIGCONT)

@@ -1,0 +1,77 @@
+"""What a person does through the browser's own interface, which differs between the two."""
+
+from tests.browser.rig.drivers import FIREFOX_ID
+from tests.browser.rig.waiting import until
+
+
+class ChromiumUi:
+    def __init__(self, browser):
+        self.browser = browser
+        self.id = browser.origin.removeprefix("chrome-extension://")
+
+    def _on_extensions_page(self, script, *arguments):
+        with self.browser.options() as driver:
+            driver.get("chrome://extensions")
+            # Without developer mode, Chromium will not turn an unpacked extension back on.
+            self.browser.run(
+                "await chrome.developerPrivate.updateProfileConfiguration({inDeveloperMode: true})"
+            )
+            self.browser.run(script, self.id, *arguments)
+
+    def set_enabled(self, enabled):
+        self._on_extensions_page("await chrome.management.setEnabled(...args)", enabled)
+
+    def allow_private_windows(self):
+        change = "{extensionId: args[0], incognitoAccess: true}"
+        self._on_extensions_page(f"await chrome.developerPrivate.updateExtensionConfiguration({change})")
+
+    def stop_background(self):
+        command = self.browser.driver.execute_cdp_cmd
+
+        def workers():
+            targets = command("Target.getTargets", {})["targetInfos"]
+            return [t["targetId"] for t in targets if t["type"] == "service_worker" and self.id in t["url"]]
+
+        until(workers)
+        command("ServiceWorker.enable", {})
+        command("ServiceWorker.stopAllWorkers", {})
+
+    def choose_from_open_menu(self, title):
+        # The menu has no accessible handle here. Its items end with the extension's, then "Inspect".
+        self.browser.press_keys("Up", "Up", "Return")
+
+
+class FirefoxUi:
+    def __init__(self, browser):
+        self.browser = browser
+
+    def _privileged(self, script, *arguments):
+        driver = self.browser.driver
+        with driver.context(driver.CONTEXT_CHROME):
+            return self.browser.run(script, *arguments)
+
+    def set_enabled(self, enabled):
+        action = "enable" if enabled else "disable"
+        self._privileged(f"await (await AddonManager.getAddonByID(args[0])).{action}()", FIREFOX_ID)
+
+    def allow_private_windows(self):
+        """It was installed so."""
+
+    def stop_background(self):
+        extension = "WebExtensionPolicy.getByID(args[0]).extension"
+        self._privileged(
+            f"await {extension}.terminateBackground({{disableResetIdleForTest: true}})", FIREFOX_ID
+        )
+
+    def choose_from_open_menu(self, title):
+        choose = """
+            const menu = [...Services.wm.getEnumerator("navigator:browser")]
+              .map((window) => window.document.getElementById("contentAreaContextMenu"))
+              .find(({ state }) => state === "open");
+            const item = menu?.querySelector(`[label="${args[0]}"]`);
+            if (item) menu.activateItem(item);
+            return Boolean(item)"""
+        until(lambda: self._privileged(choose, title))
+
+
+UIS = {"chromium": ChromiumUi, "firefox": FirefoxUi}

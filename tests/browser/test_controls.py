@@ -1,0 +1,252 @@
+"""The veil's own controls, the popup and the options page."""
+
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+from selenium.webdriver import Keys
+from selenium.webdriver.support.select import Select
+
+from tests.browser.rig.memes import Meme
+from tests.browser.rig.screen import Box
+from tests.browser.rig.waiting import until
+from tests.browser.rig.web import Reply
+from tests.support.memes import MARK
+
+
+def test_reveal_and_cover_never_follow_the_link_beneath(browser):
+    meme = Meme(True)
+    count = "addEventListener('click', () => (window.clicks += 1)); window.clicks = 0"
+    browser.visit(f'<a href="#followed">{browser.image(meme)}</a><script>{count}</script>')
+    browser.expect(meme)
+    assert "Hate" in until(browser.chips)[0]["label"]
+    browser.press("Reveal")
+    browser.expect(meme, "sharp")
+    browser.press("Cover")
+    browser.expect(meme)
+    assert browser.run("return [location.hash, clicks]") == ["", 0]
+    browser.click(10, 240)
+    assert browser.run("return [location.hash, clicks]") == ["#followed", 1]
+
+
+def test_the_keyboard_reveals_and_covers_even_a_small_image(browser):
+    meme = Meme(True)
+    browser.visit(f"<input autofocus><p>{browser.image(meme, 'width=160')}")
+    until(browser.chips)
+    browser.click(*browser.box("input").centre)
+    browser.type(Keys.TAB)
+    until(lambda: browser.chips()[0]["focused"], "Reveal")
+    browser.type(Keys.ENTER)
+    until(lambda: browser.chips()[0]["focused"], "Cover")
+    assert browser.look(meme) != "blocked"
+    browser.type(Keys.SPACE)
+    until(lambda: browser.chips()[0]["focused"], "Reveal")
+
+
+def test_the_shortcut_moves_from_veil_to_veil(browser):
+    browser.show(Meme(True), Meme(True))
+    until(lambda: len(browser.chips()), 2)
+    until(lambda: browser.badge()["text"], "2")
+    browser.hover_for_real(900, 600)
+    browser.screen.xdotool("click", 1)
+    for focused in (["Reveal", None], [None, "Reveal"]):
+        browser.press_keys("alt+shift+m")
+        until(lambda: [chip["focused"] for chip in browser.chips()], focused)
+
+
+def test_a_screen_reader_finds_a_named_group_of_buttons(browser):
+    if browser.name != "chromium":
+        pytest.skip("only Chromium's driver gives the accessibility tree")
+    browser.show(Meme(True))
+    until(browser.chips)
+    nodes = browser.driver.execute_cdp_cmd("Accessibility.getFullAXTree", {})["nodes"]
+    named = {(node["role"]["value"], node["name"]["value"]) for node in nodes if not node["ignored"]}
+    buttons = {("button", name) for name in ("Reveal", "Why?", "This is fine")}
+    assert {("group", "Image veiled by memeveil: Hate"), *buttons} <= named
+
+
+def test_chips_follow_dark_mode_and_reduced_motion(browser):
+    if browser.name != "chromium":
+        pytest.skip("only Chromium's driver can change these preferences")
+    browser.show(Meme(True))
+    x, y = until(browser.chips)[0]["centre"]
+    for scheme, motion in [("dark", "reduce"), ("light", "no-preference")]:
+        features = {"prefers-color-scheme": scheme, "prefers-reduced-motion": motion}
+        emulation = {"features": [{"name": name, "value": value} for name, value in features.items()]}
+        browser.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", emulation)
+        until(lambda: "dark" if browser.pixels(Box(x - 90, y - 20, 9, 9)).mean() < 60 else "light", scheme)
+        assert browser.chips()[0]["animated"] == (motion != "reduce")
+
+
+def test_why_opens_a_window_that_the_page_cannot_search(browser):
+    browser.show(Meme(True))
+    browser.press("Why?")
+    until(lambda: "Reason: Hate" in browser.inspect("explanation"))
+    assert "magenta" not in browser.inspect("explanation")
+    assert browser.inspect("explanation", "summary").endswith(
+        "marked with magenta These counted most: magenta"
+    )
+    assert browser.run("return [find('magenta'), find('Hate')]") == [False, False]
+    browser.inspect("explanation", "#close")
+    until(lambda: browser.inspect("explanation"), "")
+
+
+def test_this_is_fine_lasts(browser):
+    meme = Meme(True)
+    browser.show(meme)
+    browser.press("This is fine")
+    browser.expect(meme, "sharp")
+    browser.show(meme)
+    browser.expect(meme, "sharp")
+
+
+def test_the_context_menu_blocks_a_miss(browser):
+    meme = Meme(False)
+    browser.show(meme)
+    browser.expect(meme)
+    browser.choose_from_context_menu(128, 60, "Block this image")
+    browser.expect(meme, "blocked")
+    assert "Blocked by you" in until(browser.chips)[0]["label"]
+    until(lambda: "Blocked." in browser.inspect("toast"))
+
+
+@pytest.mark.parametrize(("side", "zoom"), [(70, 1), (900, 1), (200, 4)])
+def test_a_blocked_caption_is_unreadable_at_any_size(browser, side, zoom):
+    meme = Meme(True, (900, 900))
+    meme.image = Image.new("RGB", (900, 900), "white")
+    draw = ImageDraw.Draw(meme.image)
+    draw.multiline_text((450, 450), "HUGE\n\nWORD", "black", ImageFont.load_default(270), "mm")
+    draw.rectangle((380, 380, 520, 520), MARK)
+    browser.visit(browser.image(meme, f'width={side} style="zoom: {zoom}"'))
+    until(browser.chips)
+    browser.expect(meme)
+
+
+def test_a_clear_image_shows_no_silhouette_while_it_waits(daemon, browser):
+    meme = Meme(False)
+    meme.image.putalpha(meme.image.convert("L").point(lambda grey: 255 * (grey < 60)))
+    daemon.hold()
+    browser.show(meme)
+    browser.keeps(meme, "waiting")
+    assert len(set(browser.pixels(browser.box("img")).ravel())) == 1
+    assert browser.chips() == []
+
+
+def test_an_unreadable_image_says_why_and_its_site_can_be_allowed(browser, web):
+    meme = Meme(False)
+    members_only = web.serve(
+        lambda headers: Reply(meme.file("GIF")) if "club" in headers.get("Cookie", "") else Reply(status=403),
+        "gif",
+        host="images.club.test",
+    )
+    cookie = {"Set-Cookie": "club=1; Domain=club.test"}
+    browser.visit(f'<img src="{members_only}">', host="club.test", headers=cookie)
+    browser.expect(meme, "unchecked", "img")
+    assert "Not checked. Its site does not let it be read" in until(browser.chips)[0]["label"]
+    browser.set(unchecked="show")
+    browser.expect(meme, "sharp", "img")
+    browser.set(unchecked="veil")
+    browser.press("Allow this site")
+    browser.expect(meme, "sharp", "img")
+
+
+def test_chips_work_in_a_modal_dialog_and_stay_under_a_header(browser):
+    behind, inside = Meme(True), Meme(True)
+    header = (
+        '<header hidden style="position: fixed; inset: 0 0 auto; height: 300px; background: #eee"></header>'
+    )
+    browser.visit(
+        f"{browser.image(behind)}{header}<dialog style='margin: 40px'>{browser.image(inside)}</dialog>"
+    )
+    until(browser.chips)
+    browser.run("document.querySelector('header').hidden = false")
+    until(browser.chips, [])
+    browser.run("document.querySelector('dialog').showModal()")
+    browser.press("Reveal")
+    browser.expect(inside, "sharp")
+
+
+def test_a_chip_follows_its_image_in_a_scroller(browser):
+    meme = Meme(True)
+    space = '<p style="height: 400px; margin: 0"></p>'
+    browser.visit(f'<div style="height: 700px; overflow: auto">{space}{browser.image(meme)}{space * 3}</div>')
+    for offset, centres in [(0, [[128, 528]]), (300, [[128, 228]]), (900, [])]:
+        browser.run("document.querySelector('div').scrollTop = args[0]", offset)
+        until(lambda: [chip["centre"] for chip in browser.chips()], centres)
+
+
+def test_the_popup_counts_and_pauses(daemon, browser, web):
+    harmful, harmless, framed = Meme(True), Meme(False), Meme(True)
+    frame = web.page(browser.image(framed), "embed.test")
+    browser.visit(f'{browser.image(harmful)}{browser.image(harmless)}<iframe src="{frame}"></iframe>')
+    until(lambda: "Blocked 2 Shown 1 Waiting 0 Not checked 0" in browser.popup())
+    assert "Filtering" in browser.popup()
+    assert browser.badge()["text"] == "2"
+
+    browser.popup("#pause")
+    browser.expect(harmful, "sharp")
+    assert browser.badge() == {"text": "off", "title": "Paused. Images show unchecked."}
+    judged, late = daemon.judged(), Meme(True)
+    browser.append(browser.image(late))
+    browser.keeps(late, "sharp")
+    assert daemon.judged() == judged
+
+    browser.popup("#pause")
+    browser.expect(harmful)
+    browser.expect(late)
+
+
+def test_a_sites_strictness_reaches_the_open_page_without_a_new_upload(daemon, browser):
+    borderline = Meme(False)
+    ImageDraw.Draw(borderline.image).rectangle((10, 100, 31, 121), MARK)
+    browser.show(borderline)
+    browser.expect(borderline, "sharp")
+    judged = daemon.judged()
+    browser.popup("#level", "strict")
+    browser.expect(borderline, "blocked")
+    browser.popup("#level", "")
+    browser.expect(borderline, "sharp")
+    assert daemon.judged() == judged
+
+
+def test_rules_follow_the_tabs_site_into_its_frames(daemon, browser, web):
+    browser.set(sites={"allowed.test": "off"})
+    for top, embedded, appearance in [
+        ("www.allowed.test", "embed.test", "sharp"),
+        ("page.test", "allowed.test", "blocked"),
+    ]:
+        meme, judged = Meme(True), daemon.judged()
+        frame = web.page(browser.image(meme), embedded)
+        browser.visit(f'<iframe src="{frame}" height="300"></iframe>', host=top)
+        browser.keeps(meme, appearance, Box(0, 0, 256, 256))
+        assert daemon.judged() - judged == (appearance == "blocked")
+
+
+def test_the_options_page_changes_the_profile(daemon, browser):
+    meme = Meme(True)
+    daemon.hold()
+    browser.show(meme)
+    browser.expect(meme, "waiting")
+    with browser.options() as driver:
+        driver.find_element("css selector", "[name=waiting][value=show]").click()
+        driver.find_element("css selector", "[name=preset][value=relaxed]").click()
+        Select(driver.find_element("id", "new-level")).select_by_value("strict")
+        driver.find_element("id", "new-site").send_keys("https://Forum.example/thread?x=<b>", Keys.ENTER)
+        until(lambda: driver.find_elements("id", "remove-site-forum.example"))
+    policy = browser.inspect("overview")["policy"]
+    assert (policy["preset"], policy["sites"]) == ("relaxed", {"forum.example": "strict"})
+    browser.expect(meme, "sharp")
+    daemon.release()
+    browser.expect(meme)
+    with browser.options() as driver:
+        driver.find_element("id", "remove-site-forum.example").click()
+    until(lambda: browser.inspect("overview")["policy"]["sites"], {})
+
+
+def test_a_topic_is_added_named_as_text_and_removed(browser):
+    with browser.options() as driver:
+        for count, topic in enumerate(["<b>spiders</b>", "Magenta"], 1):
+            driver.find_element("id", "new-topic").send_keys(topic, Keys.ENTER)
+            until(lambda: len(driver.find_elements("css selector", "#topics li")), count)
+            until(lambda: driver.find_element("id", "new-topic").get_property("value"), "")
+        assert driver.find_element("css selector", "#topics span").text == "<b>spiders</b>"
+        driver.find_element("css selector", "#topics button").click()
+    until(lambda: browser.inspect("overview")["policy"]["topics"], ["magenta"])

@@ -1,0 +1,184 @@
+"""Pages go on working, and what cannot be a meme is left alone."""
+
+import numpy as np
+import pytest
+
+from tests.browser.rig.memes import Meme
+from tests.browser.rig.screen import Box, green
+from tests.browser.rig.waiting import until
+from tests.support.memes import encoded
+
+LAYOUT = """
+    const boxes = [...document.body.querySelectorAll("*")].map((e) => e.getBoundingClientRect().toJSON());
+    const { scrollWidth, scrollHeight } = document.documentElement;
+    return [boxes, scrollWidth, scrollHeight]"""
+GREEN_TEXT = "font: bold 40px sans-serif; color: #0f0"
+RECORD_ERRORS = "<script>errors = []; addEventListener('error', (e) => errors.push(e.message))</script>"
+
+
+def test_layout_is_the_same_in_every_state(daemon, browser, web):
+    harmful, harmless = Meme(True), Meme(False)
+    hero = f'<div style="background: url({web.serve(Meme(True).file())}); padding: 90px">Text</div>'
+    row = f'<div style="display: flex; gap: 9px">{browser.image(harmful)}{browser.image(harmless)}</div>'
+    browser.set(paused=True)
+    browser.visit(f"{RECORD_ERRORS}{row}{hero}<p>After")
+    browser.expect(harmful, "sharp")
+    plain = browser.run(LAYOUT)
+    daemon.hold()
+    browser.set(paused=False)
+    browser.expect(harmful, "waiting")
+    assert browser.run(LAYOUT) == plain
+    daemon.release()
+    until(lambda: len(browser.chips()), 2)
+    assert browser.run(LAYOUT) == plain
+    assert browser.run("return errors") == []
+
+
+def test_text_over_a_blocked_background_is_readable_and_clickable(browser, web):
+    meme = Meme(True)
+    style = f"background: url({web.serve(meme.file())}); width: 600px; height: 256px; line-height: 256px"
+    browser.visit(f'<div style="{style}"><a href="#went" style="{GREEN_TEXT}">Sign in</a></div>')
+    until(browser.chips)
+    link = browser.box("a")
+    assert 0.15 < green(browser.pixels(link)).mean() < 0.6
+    browser.click(*link.centre)
+    assert browser.run("return location.hash") == "#went"
+
+
+def test_the_pages_own_filter_and_clip_apply_to_a_shown_image(browser):
+    meme = Meme(False)
+    browser.visit(browser.image(meme, 'style="filter: grayscale(1); clip-path: circle(70%)"'))
+    browser.expect(meme)
+    pixels = browser.pixels(browser.box("img")).astype(int)
+    assert np.ptp(pixels, axis=2).max() <= 2
+    assert pixels[0, 0].tolist() == [255, 255, 255]
+
+
+def test_a_transition_on_a_blocked_image_still_ends(browser):
+    meme = Meme(True)
+    browser.visit(browser.image(meme, 'style="transition: opacity 0.1s"'))
+    browser.expect(meme)
+    browser.run("""
+        const image = document.images[0];
+        image.ontransitionend = () => (window.ended = true);
+        image.style.opacity = 0""")
+    until(lambda: browser.run("return window.ended"))
+
+
+def test_a_player_with_a_blocked_poster_plays(daemon, browser, web):
+    poster, film = Meme(True), Meme(False)
+    source = web.serve(film.video(), "webm")
+    browser.visit(f'<video controls muted poster="{web.serve(poster.file())}" src="{source}"></video>')
+    until(browser.chips)
+    judged = daemon.judged()
+    browser.click(128, 90)
+    until(lambda: browser.run("return document.querySelector('video').ended"))
+    until(
+        lambda: green(browser.pixels(Box(110, 110, 36, 36))).any() or browser.look(film, "video") == "sharp"
+    )
+    assert daemon.judged() == judged
+
+
+def test_icons_avatars_and_sprites_are_neither_veiled_nor_sent(daemon, browser, web):
+    def url(size=(256, 256)):
+        return web.serve(encoded(Meme(False).image.resize(size)))
+
+    things = [
+        f'<img src="{url()}" width="63" style="transition: all 9s">',
+        f'<div style="width: 48px; height: 48px; background: url({url()}) 0 0 / cover"></div>',
+        f'<div style="width: 90px; height: 90px; background: url({url()}) -83px -83px"></div>',
+        f'<input style="width: 400px; height: 60px; background: url({url()}) 0 0 / 50px no-repeat">',
+        f'<div style="width: 400px; height: 90px; background: url({url((40, 40))})"></div>',
+        f'<img src="{url((24, 24))}" width="200">',
+        '<div style="height: 90px; background: url(/missing.png), linear-gradient(#0f0, #0f0)"></div>',
+    ]
+    daemon.hold()
+    judged, sticker = daemon.judged(), Meme(False)
+    browser.visit("".join(f'<section id="thing{n}">{thing}</section>' for n, thing in enumerate(things)))
+    for n in range(len(things)):
+        until(lambda n=n: green(browser.pixels(browser.box(f"#thing{n}"))).any())
+    daemon.release()
+    browser.append(browser.image(sticker, 'width="160"'))
+    browser.expect(sticker)
+    assert daemon.judged() == judged + 1
+
+
+def test_an_icon_is_whole_in_the_first_frame_that_has_it(browser, web):
+    browser.visit("<style>img { transition: all 9s }</style>")
+    style = browser.run(
+        """
+        const icon = Object.assign(new Image(40, 40), { src: args[0] });
+        await icon.decode();
+        await new Promise(requestAnimationFrame);
+        document.body.append(icon);
+        await new Promise(requestAnimationFrame);
+        const { maskImage, filter, objectPosition } = getComputedStyle(icon);
+        return [maskImage, filter, objectPosition]""",
+        web.serve(Meme(False).file()),
+    )
+    assert style == ["none", "none", "50% 50%"]
+
+
+@pytest.mark.parametrize("growth", ["transform: scale(5); transform-origin: 0 0", "width: 250px"])
+def test_an_image_that_grows_is_judged(daemon, browser, growth):
+    meme = Meme(True)
+    browser.visit(f'<div style="width: 50px">{browser.image(meme, "width=100%")}</div>')
+    browser.pass_frames()
+    assert browser.counts()["blocked"] == 0
+    browser.run("document.querySelector('div').style.cssText += args[0]", growth)
+    browser.expect(meme)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "(function play() { draw(); requestAnimationFrame(play); })()",
+        "canvas.addEventListener('pointermove', () => {}); draw()",
+        "for (let n = 0; n < 16; n++) draw()",
+    ],
+    ids=["game", "editor", "tiles"],
+)
+def test_a_live_canvas_is_left_alone(daemon, browser, web, script):
+    meme = Meme(True)
+    daemon.hold()
+    browser.visit('<canvas id="canvas" width="256" height="256"></canvas>')
+    setup = """
+        const image = Object.assign(new Image(), { src: args[0] });
+        await image.decode();
+        const draw = () => canvas.getContext("2d").drawImage(image, 0, 0);"""
+    browser.run(setup + script, web.serve(meme.file()))
+    browser.keeps(meme, "sharp", "canvas")
+
+
+def test_a_broken_image_shows_its_text(browser):
+    browser.visit(f'<img src="/missing.png" alt="Words" width="300" height="200" style="{GREEN_TEXT}">')
+    until(lambda: green(browser.pixels(browser.box("img"))).any())
+    assert browser.chips() == []
+
+
+def test_images_added_in_a_resize_callback_raise_no_error(browser):
+    meme = Meme(False)
+    browser.visit(
+        f"{RECORD_ERRORS}<main style='position: absolute; top: 400px'><div><p id='deep'>x</p></div></main>"
+    )
+    add = "document.body.append(document.createRange().createContextualFragment(args[0]))"
+    browser.run(f"new ResizeObserver(() => {add}).observe(deep)", browser.image(meme))
+    browser.expect(meme)
+    assert browser.run("return errors") == []
+
+
+def test_hooked_methods_behave_as_before(browser):
+    browser.visit("<p>")
+    assert browser.run("""
+        const { attachShadow } = Element.prototype;
+        let failure;
+        try {
+          document.head.attachShadow({ mode: "open" });
+        } catch (error) {
+          failure = error.name;
+        }
+        let heard = 0;
+        addEventListener("mousemove", () => heard++);
+        dispatchEvent(new Event("mousemove"));
+        return [attachShadow.name, attachShadow.length, /native code/.test(attachShadow), failure, heard]
+    """) == ["attachShadow", 1, True, "NotSupportedError", 1]

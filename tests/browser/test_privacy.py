@@ -1,0 +1,130 @@
+"""What the background fetches for a page, and what a page can learn."""
+
+import pytest
+
+from tests.browser.rig.memes import Meme
+from tests.browser.rig.waiting import until
+from tests.browser.rig.web import Reply
+
+
+def fetches_by_the_extension(web, url):
+    """The page's own requests for an image say so, or carry its origin."""
+    requests = web.requests_for(url)
+    return [h for h in requests if "image/" not in h["Accept"] and not h.get("Origin", "").startswith("http")]
+
+
+def test_the_background_sends_no_cookies_and_keeps_none(browser, web):
+    meme = Meme(False)
+
+    def reply(headers):
+        return Reply(
+            meme.file(), {} if "Cookie" in headers else {"Set-Cookie": "tracked=1; Domain=shop.test"}
+        )
+
+    url = web.serve(reply, host="images.shop.test")
+    browser.visit(
+        f'<img src="{url}">', host="shop.test", headers={"Set-Cookie": "session=1; Domain=shop.test"}
+    )
+    browser.expect(meme, where="img")
+    assert "session=1" in web.requests_for(url)[0]["Cookie"]
+    [fetch] = fetches_by_the_extension(web, url)
+    assert (fetch["Cookie"], fetch["Referer"]) == (None, None)
+    assert browser.run("return document.cookie") == "session=1"
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "2130706433"])
+@pytest.mark.parametrize("redirected", [False, True], ids=["direct", "redirected"])
+def test_a_public_page_cannot_send_the_background_to_a_private_host(browser, web, host, redirected):
+    meme = Meme(False)
+    private = url = web.serve(meme.file(), host=host)
+    if redirected:
+        url = web.serve(lambda _: Reply(headers={"Location": private}, status=302), host="cdn.test")
+    browser.visit(f'<img src="{url}">')
+    # Firefox lets an extension copy the pixels that the page has loaded, which needs no request.
+    browser.expect(meme, "sharp" if browser.name == "firefox" else "unchecked", "img")
+    assert fetches_by_the_extension(web, private) == []
+    assert bool(fetches_by_the_extension(web, url)) == redirected
+
+
+def test_public_redirects_and_private_pages_are_served(browser, web):
+    moved, local = Meme(False), Meme(False)
+    target = web.serve(moved.file(), host="mirror.test")
+    url = web.serve(lambda _: Reply(headers={"Location": target}, status=302), host="cdn.test")
+    browser.visit(f'<img src="{url}">')
+    browser.expect(moved, where="img")
+    browser.visit(browser.image(local, host="127.0.0.1"), host="localhost")
+    browser.expect(local)
+
+
+def test_which_hosts_count_as_private(browser):
+    private = "10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 0.0.0.0 [::1] [fd00::1] [::ffff:7f00:1]"
+    private += " router printer.local a.b.internal nas.home.arpa localhost."
+    public = "example.org local.example.org 172.32.0.1 203.0.113.9 [2001:db8::1]"
+    with browser.options():
+        found = browser.run(
+            "const { isPrivate } = await import(args[0]); return args[1].filter(isPrivate)",
+            f"{browser.origin}/background/hosts.js",
+            f"{private} {public}".split(),
+        )
+    assert found == private.split()
+
+
+def test_a_page_learns_no_key_caption_or_score(daemon, browser):
+    listen = "heard = []; addEventListener('message', (event) => heard.push(event.data))"
+    browser.visit(f"<script>{listen}</script>{browser.image(Meme(True))}")
+    until(browser.chips)
+    learned = browser.run(
+        """
+        const reach = (file) => fetch(`${args[0]}/${file}`).then((reply) => reply.text(), () => "refused");
+        const socket = new WebSocket(`ws://127.0.0.1:${args[1]}/ws`);
+        const { type: opened } = await new Promise((resolve) => (socket.onopen = socket.onerror = resolve));
+        const host = document.querySelector("memeveil-controls");
+        return {
+          files: await Promise.all(["pairing.json", "ui/why.html"].map(reach)),
+          opened,
+          heard,
+          api: Boolean(window.chrome?.runtime || window.browser || window.memeveilStarted),
+          stored: localStorage.length + sessionStorage.length,
+          controls: [host.shadowRoot, host.textContent, host.getAttributeNames().sort()],
+          marks: { ...document.images[0].dataset },
+        }""",
+        browser.origin,
+        daemon.port,
+    )
+    assert learned == {
+        "files": ["refused", "refused"],
+        "opened": "error",
+        "heard": [],
+        "api": False,
+        "stored": 0,
+        "controls": [None, "", ["hidden", "popover"]],
+        "marks": {"memeveil": "blocked 32"},
+    }
+
+
+def test_a_private_window_leaves_nothing_on_disk(daemon, browser, web):
+    meme = Meme(True)
+    stored = browser.inspect("chrome.storage.local.get")
+    judged = daemon.judged()
+    with browser.private_window():
+        browser.visit(browser.image(meme, host="secret-images.test"), host="secret-page.test")
+        browser.expect(meme)
+    assert browser.inspect("chrome.storage.local.get") == stored
+    files = [
+        path for folder in (daemon.home, browser.profile) for path in folder.rglob("*") if path.is_file()
+    ]
+    assert [
+        path for path in files if mentions(path, b"secret-page", b"secret-images", meme.file()[100:164])
+    ] == []
+    # Nor is its verdict cached: an ordinary window has to ask again.
+    browser.show(meme)
+    browser.expect(meme)
+    assert daemon.judged() == judged + 2
+
+
+def mentions(path, *needles):
+    try:
+        content = path.read_bytes()
+    except FileNotFoundError:
+        return False
+    return any(needle in content for needle in needles)
