@@ -11,6 +11,7 @@ import numpy as np
 from memeveil.judge.decode import decode
 from memeveil.judge.evidence import Evidence, Reasons
 from memeveil.judge.likeness import Likeness
+from memeveil.judge.topics import Topic
 from memeveil.models.errors import ModelError
 from memeveil.models.manifest import Manifest, Ocr, OperatingPoint, PackFile, Stage
 from memeveil.models.pack import Pack
@@ -58,6 +59,9 @@ class FastJudge:
 
     def explain(self, files, category):
         return Reasons(self.judge(files).caption, ["magenta"], [(0.4, 0.4, 0.6, 0.6)])
+
+    def topic(self, words):
+        return Topic(words, {})
 
 
 def refuse_to_load(announce):

@@ -43,6 +43,9 @@ class Features:
             "CREATE TABLE IF NOT EXISTS feature (stage, content, value, PRIMARY KEY (stage, content))"
         )
 
+    def runner(self, stage: Stage) -> StageRunner:
+        return StageRunner(stage, self._pack_folder, self._shelf, threads=1)
+
     def captions(self, ocr: Ocr, examples: Sequence[Example]) -> list[str]:
         def start() -> Callable[[Path], bytes]:
             reader = RapidReader(ocr, self._pack_folder, threads=1)
@@ -64,7 +67,7 @@ class Features:
         self, stage: Stage, items: Sequence[Item], material: Callable[[Item], Material]
     ) -> list[np.ndarray]:
         def start() -> Callable[[Item], bytes]:
-            runner = StageRunner(stage, self._pack_folder, self._shelf, threads=1)
+            runner = self.runner(stage)
 
             def compute(item: Item) -> bytes:
                 np.save(buffer := io.BytesIO(), runner.run(material(item)))

@@ -43,6 +43,10 @@ def build_parser() -> argparse.ArgumentParser:
     scan.add_argument("--json", action="store_true", help="print one JSON object for each file")
     scan.add_argument("--preset", type=str.lower, choices=PRESETS, help="default: balanced, or the profile's")
     scan.add_argument("--profile", metavar="NAME", help="use this profile's settings and corrections")
+    scan.add_argument(
+        "--topic", action="append", default=[], metavar="TEXT", help="also flag this; repeatable"
+    )
+    scan.add_argument("--explain", action="store_true", help="find the words and regions behind each flag")
 
     extension = commands.add_parser("extension", help="write the browser extension")
     extension.add_argument("--browser", type=str.lower, choices=["chromium", "firefox"], default="chromium")
@@ -51,6 +55,14 @@ def build_parser() -> argparse.ArgumentParser:
 
     commands.add_parser("pair", help="print a one-time code to type into the extension")
     commands.add_parser("doctor", parents=[with_pack], help="say what works, and how to fix the rest")
+
+    evaluate = commands.add_parser(
+        "evaluate", parents=[with_pack], help="score a pack on the corpus (extra: train)"
+    )
+    evaluate.add_argument("--corpus", type=Path, required=True, metavar="DIR", help="see docs/training.md")
+    evaluate.add_argument(
+        "--out", type=Path, default=Path("evaluation"), metavar="DIR", help="for the report"
+    )
     return parser
 
 

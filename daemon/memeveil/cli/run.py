@@ -9,11 +9,12 @@ from filelock import FileLock, Timeout
 
 from memeveil.cli.errors import CommandError
 from memeveil.cli.extension import loading_steps, write_folder
+from memeveil.cli.progress import print_progress
 from memeveil.models.pack import Pack
 from memeveil.server.app import HOST, Server, listen
 from memeveil.server.pairing import new_code
 from memeveil.service.service import Service
-from memeveil.service.worker import Status, Worker
+from memeveil.service.worker import Worker
 from memeveil.service.worker_process import Loader, PackLoader
 from memeveil.store.home import data_folder, models_folder
 from memeveil.store.store import Store
@@ -33,7 +34,7 @@ def run_daemon(pack: Pack, load: Loader, port: int | None) -> int:
             asyncio.run(_serve(Service(pack, Worker(load), store), listener))
     except Timeout as error:
         raise CommandError(
-            f"The filter is already running, on port {store.port()}. Use that one, or stop it first."
+            f"The filter is running on port {store.port()}. Use that one, or stop it first."
         ) from error
     return 0
 
@@ -58,7 +59,7 @@ async def _serve(service: Service, listener: socket.socket) -> None:
         )
     server = Server(service, listener)
     await server.start()
-    service.worker.watchers.append(_print_detail)
+    service.worker.watchers.append(print_progress)
     starting, stopping = asyncio.create_task(service.start()), asyncio.create_task(stopped_by.get())
     try:
         await asyncio.wait([starting, stopping], return_when=asyncio.FIRST_COMPLETED)
@@ -73,11 +74,6 @@ async def _serve(service: Service, listener: socket.socket) -> None:
         # Only Ctrl+C lifts the veils. A logout or an upgrade sends SIGTERM, and is no wish to see everything.
         await server.stop(on_purpose=stopping.done() and stopping.result() == signal.SIGINT)
         service.close()
-
-
-def _print_detail(status: Status) -> None:
-    if status.state == "preparing" and status.detail:
-        print(status.detail)
 
 
 def _offer_extension(store: Store, port: int) -> None:

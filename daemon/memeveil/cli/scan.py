@@ -3,7 +3,6 @@
 import asyncio
 import os
 import stat
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,11 +10,12 @@ from pathlib import Path
 import msgspec
 
 from memeveil.cli.errors import CommandError
+from memeveil.cli.progress import print_progress
 from memeveil.cli.scan_output import JsonLines, Output, Table
 from memeveil.judge import limits
 from memeveil.judge.errors import Unjudgeable
 from memeveil.models.pack import Pack
-from memeveil.policy.profile import PRESETS
+from memeveil.policy.profile import PRESETS, Profile, tidy_topics
 from memeveil.service.queue import Ticket
 from memeveil.service.service import Service, Viewer
 from memeveil.service.worker import Worker
@@ -30,11 +30,7 @@ LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
 def main(arguments: Namespace) -> int:
     pack = Pack.open(arguments.model)
     worker = Worker(PackLoader(pack, models_folder()))
-    worker.watchers.append(
-        lambda status: (
-            print(status.detail, file=sys.stderr) if status.state == "preparing" and status.detail else None
-        )
-    )
+    worker.watchers.append(print_progress)
     # With no --profile, the same files give the same results for everyone, in any order.
     store = Store(data_folder() if arguments.profile else None)
     service = Service(pack, worker, store, spread_blocks=False)
@@ -43,21 +39,31 @@ def main(arguments: Namespace) -> int:
         raise CommandError(
             f"There is no profile named {name}. The profiles are: {', '.join(service.profiles)}."
         )
-    if arguments.preset:
-        rate = PRESETS[arguments.preset]
-        service.profiles[name] = msgspec.structs.replace(service.profiles[name], false_alarm_rate=rate)
+    service.profiles[name] = _for_this_scan(service.profiles[name], arguments)
     output = JsonLines() if arguments.json else Table()
-    asyncio.run(_scan(service, Viewer(name), arguments.paths, output))
+    asyncio.run(_scan(service, Viewer(name), arguments, output))
     return 1 if output.errors else 0
 
 
-async def _scan(service: Service, viewer: Viewer, paths: list[Path], output: Output) -> None:
+def _for_this_scan(profile: Profile, arguments: Namespace) -> Profile:
+    try:
+        topics = tidy_topics([*profile.topics, *arguments.topic])
+    except ValueError as error:
+        raise CommandError(f"--topic: {error}.") from error
+    rate = PRESETS.get(arguments.preset, profile.false_alarm_rate)
+    return msgspec.structs.replace(profile, false_alarm_rate=rate, topics=topics)
+
+
+async def _scan(service: Service, viewer: Viewer, arguments: Namespace, output: Output) -> None:
     try:
         await service.start()
-        with output.progress(count=lambda: sum(1 for _ in files_in(paths))):
-            for path in files_in(paths):
+        with output.progress(count=lambda: sum(1 for _ in files_in(arguments.paths))):
+            for path in files_in(arguments.paths):
                 try:
-                    output.verdict(path, await service.judge([_read(path)], viewer, Ticket()))
+                    if arguments.explain:
+                        output.verdict(path, *await service.explain([_read(path)], viewer, Ticket()))
+                    else:
+                        output.verdict(path, await service.judge([_read(path)], viewer, Ticket()))
                 except Unjudgeable as error:
                     output.error(path, error.message)
     finally:

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.text import Text
 
+from memeveil.judge.evidence import Reasons
 from memeveil.service.service import Verdict
 
 
@@ -34,10 +35,10 @@ class Output(ABC):
             yield
         self._finish()
 
-    def verdict(self, path: Path, verdict: Verdict) -> None:
+    def verdict(self, path: Path, verdict: Verdict, reasons: Reasons | None = None) -> None:
         self.flagged += verdict.decision.flagged
         self.shown += not verdict.decision.flagged
-        self._print_verdict(path, verdict)
+        self._print_verdict(path, verdict, reasons)
         self._bar.advance(self._task)
 
     def error(self, path: Path, cause: str) -> None:
@@ -52,7 +53,7 @@ class Output(ABC):
             print(line.plain)
 
     @abstractmethod
-    def _print_verdict(self, path: Path, verdict: Verdict) -> None: ...
+    def _print_verdict(self, path: Path, verdict: Verdict, reasons: Reasons | None) -> None: ...
 
     @abstractmethod
     def _print_error(self, path: Path, cause: str) -> None: ...
@@ -63,19 +64,26 @@ class Output(ABC):
 
 
 class JsonLines(Output):
-    def _print_verdict(self, path: Path, verdict: Verdict) -> None:
+    def _print_verdict(self, path: Path, verdict: Verdict, reasons: Reasons | None) -> None:
         decision = verdict.decision
-        row = {"flagged": decision.flagged, "category": decision.category, "score": decision.score}
-        self._print(
-            Text(json.dumps({"path": str(path), **row, "scores": verdict.scores, "text": verdict.caption}))
-        )
+        row = {
+            "path": str(path),
+            "flagged": decision.flagged,
+            "category": decision.category,
+            "score": decision.score,
+            "scores": verdict.scores,
+            "text": verdict.caption,
+        }
+        if reasons:
+            row |= {"words": reasons.words, "regions": reasons.regions}
+        self._print(Text(json.dumps(row)))
 
     def _print_error(self, path: Path, cause: str) -> None:
         self._print(Text(json.dumps({"path": str(path), "error": cause})))
 
 
 class Table(Output):
-    def _print_verdict(self, path: Path, verdict: Verdict) -> None:
+    def _print_verdict(self, path: Path, verdict: Verdict, reasons: Reasons | None) -> None:
         category = verdict.decision.category
         row = self._row(
             category or "fine", "bold red" if category else "green", f"{verdict.decision.score:.2f}", path
@@ -86,6 +94,8 @@ class Table(Output):
             caption.truncate(room, overflow="ellipsis")
             row.append("  ").append(caption)
         self._print(row)
+        if reasons and (parts := [*map(repr, reasons.words), *map(_place_of, reasons.regions)]):
+            self._print(Text(f"{'':18}because of {_printable(', '.join(parts))}"))
 
     def _print_error(self, path: Path, cause: str) -> None:
         self._print(self._row("error", "yellow", "", path).append(f": {_printable(cause)}"))
@@ -97,6 +107,12 @@ class Table(Output):
 
     def _finish(self) -> None:
         self._print(Text(f"\n{self.flagged} flagged, {self.shown} fine, {self.errors} not checked"))
+
+
+def _place_of(region: tuple[float, float, float, float]) -> str:
+    left, top, right, bottom = region
+    row = ("top", "middle", "bottom")[int(1.5 * (top + bottom))]
+    return f"the picture's {row} {('left', 'centre', 'right')[int(1.5 * (left + right))]}"
 
 
 def _printable(text: str) -> str:

@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from memeveil.judge.likeness import Likeness
+from memeveil.judge.topics import Topic
 
 
 @dataclass(frozen=True)
@@ -33,3 +34,5 @@ class Judging(Protocol):
     def judge(self, files: list[bytes]) -> Evidence: ...
 
     def explain(self, files: list[bytes], category: str) -> Reasons: ...
+
+    def topic(self, words: str) -> Topic: ...

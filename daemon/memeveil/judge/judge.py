@@ -4,23 +4,28 @@ from collections.abc import Iterator
 
 import numpy as np
 from PIL import Image
+from safetensors.numpy import load_file
 
 from memeveil.judge.decode import decode
+from memeveil.judge.errors import Unjudgeable
 from memeveil.judge.evidence import Evidence, Reasons
 from memeveil.judge.likeness import Likeness
 from memeveil.judge.ocr import RapidReader
 from memeveil.judge.reading_order import caption_of
 from memeveil.judge.reasons import telling_regions, telling_words
 from memeveil.judge.stages import Material, StageRunner
+from memeveil.judge.topics import Topic
 from memeveil.models.manifest import Pixels, Tokens
 from memeveil.models.pack import Pack
 from memeveil.models.shelf import Shelf
+from memeveil.models.sources import fetch
 
 KEPT_EMBEDDINGS = ("picture", "caption")
 
 
 class Judge:
     def __init__(self, pack: Pack, shelf: Shelf) -> None:
+        self._pack = pack
         self._categories = pack.manifest.categories
         self._runners = [StageRunner(stage, pack.folder, shelf) for stage in pack.manifest.stages]
         self._reader = RapidReader(pack.manifest.ocr, pack.folder)
@@ -55,6 +60,14 @@ class Judge:
 
         words = telling_words(worst.caption, with_caption)
         return Reasons(worst.caption, words, telling_regions(worst.image, with_picture))
+
+    def topic(self, words: str) -> Topic:
+        spec = self._pack.manifest.topics
+        if spec is None:
+            raise Unjudgeable("failed", f"the {self._pack.manifest.name} pack cannot match topics")
+        [tower] = [runner for runner in self._runners if runner.stage.name == "caption"]
+        background = load_file(fetch(spec.background, self._pack.folder))
+        return Topic.of(words, lambda text: tower.run(Material(caption=text))[0], background, spec.bars)
 
     def _judge_frames(self, files: list[bytes]) -> Iterator[Material]:
         for data in files:

@@ -86,6 +86,13 @@ class OperatingPoint(Entry, frozen=True):
     caught: dict[Name, Share]
 
 
+class Topics(Entry, frozen=True):
+    """How usual images lie in the `picture` and `caption` stages' space, and how far out a match lies."""
+
+    background: Source
+    bars: dict[Literal["picture", "caption"], float]
+
+
 class Manifest(Entry, frozen=True):
     format: int
     name: str
@@ -93,6 +100,7 @@ class Manifest(Entry, frozen=True):
     stages: Annotated[list[Stage], Meta(min_length=1)]
     categories: Annotated[list[Name], Meta(min_length=1)]
     operating_points: Annotated[list[OperatingPoint], Meta(min_length=1)]
+    topics: Topics | None = None
 
     def __post_init__(self) -> None:
         earlier: set[str] = set()
@@ -103,6 +111,8 @@ class Manifest(Entry, frozen=True):
             if stage.name in earlier:
                 raise ValueError(f"two stages are named {stage.name}")
             earlier.add(stage.name)
+        if self.topics and not earlier >= {"picture", "caption"}:
+            raise ValueError("topics need stages named picture and caption")
         for point in self.operating_points:
             if point.thresholds.keys() != set(self.categories):
                 raise ValueError("each operating point needs one threshold for each category")

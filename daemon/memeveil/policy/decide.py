@@ -6,6 +6,8 @@ from typing import Literal
 
 Label = Literal["fine", "harmful"]
 MARKED = "marked"
+# A topic's category is this, then its words.
+TOPIC = "topic:"
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from memeveil.policy.decide import Label
-from memeveil.policy.profile import Veiling
+from memeveil.policy.profile import Veiling, tidy_topics
 from memeveil.service.service import Refused
 
 VERSION = 1
@@ -55,6 +55,11 @@ class Set(Message):
     unchecked: Veiling | None = None
     waiting: Veiling | None = None
     sites: dict[Site, Preset | Literal["off"] | None] = {}
+    topics: tuple[str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        if self.topics is not None:
+            self.topics = tidy_topics(self.topics)
 
 
 class AboutImage(Message, kw_only=True):

@@ -43,6 +43,7 @@ def policy_message(service: Service, name: str) -> Json:
         "locked": profile.locked,
         "preset": level_of(profile.false_alarm_rate),
         "sites": {site: level_of(rate) for site, rate in profile.sites.items()},
+        "topics": profile.topics,
         "unchecked": profile.unchecked,
         "waiting": profile.waiting,
     }
@@ -74,5 +75,6 @@ def _changes(request: messages.Set, old_sites: dict[str, float]) -> Json:
         "unchecked": request.unchecked,
         "waiting": request.waiting,
         "sites": sites,
+        "topics": request.topics,
     }
     return {name: value for name, value in changes.items() if value is not None}

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -10,8 +11,9 @@ import msgspec
 from memeveil.judge import limits
 from memeveil.judge.errors import Unjudgeable
 from memeveil.judge.evidence import Evidence, Reasons
+from memeveil.judge.topics import Topic
 from memeveil.models.pack import Pack, fingerprint
-from memeveil.policy.decide import Decision, Label, decide
+from memeveil.policy.decide import TOPIC, Decision, Label, decide
 from memeveil.policy.profile import Profile
 from memeveil.service.cache import EvidenceCache, content_hash
 from memeveil.service.corrections import Corrections, pack_likeness
@@ -57,6 +59,7 @@ class Service:
         self._corrections = {name: Corrections(store.corrections(name)) for name in self.profiles}
         self._cache = EvidenceCache()
         self._queue = Queue()
+        self._topics: dict[str, Topic] = {}
         self._faults: OrderedDict[str, tuple[str, str]] = OrderedDict()
 
     async def start(self) -> None:
@@ -74,13 +77,13 @@ class Service:
 
     async def judge(self, files: list[bytes], viewer: Viewer, ticket: Ticket) -> Verdict:
         key = content_hash(files)
-        return self._verdict(key, await self._evidence(key, files, viewer, ticket), viewer)
+        return await self._verdict(key, await self._evidence(key, files, viewer, ticket), viewer)
 
     async def lookup(self, key: str, viewer: Viewer) -> Verdict:
         evidence = self._cache.get(key, touch=not viewer.private)
         if evidence is None:
             raise Refused("unknown_hash", "that image is not in the cache; upload it again")
-        return self._verdict(key, evidence, viewer)
+        return await self._verdict(key, evidence, viewer)
 
     async def explain(self, files: list[bytes], viewer: Viewer, ticket: Ticket) -> tuple[Verdict, Reasons]:
         verdict = await self.judge(files, viewer, ticket)
@@ -139,13 +142,29 @@ class Service:
                     listener(smaller)
         return evidence
 
-    def _verdict(self, key: str, evidence: Evidence, viewer: Viewer) -> Verdict:
+    async def _verdict(self, key: str, evidence: Evidence, viewer: Viewer) -> Verdict:
+        topics = await self._topics_of(viewer.profile)
         larger = self._cache.larger_copies(evidence.likeness) if self._spread_blocks else []
-        scores = {name: max(copy.scores[name] for copy in [evidence, *larger]) for name in evidence.scores}
+        each = [
+            copy.scores
+            | {TOPIC + topic.words: topic.score(copy.embeddings, copy.caption) for topic in topics}
+            for copy in [evidence, *larger]
+        ]
+        scores = {name: max(found[name] for found in each) for name in each[0]}
         thresholds = self.pack.thresholds(self.profiles[viewer.profile].rate_on(viewer.site))
         correction = self._corrections[viewer.profile].label_for(key, evidence.likeness)
-        decision = decide(scores, thresholds, correction)
+        decision = decide(scores, dict.fromkeys(scores, 0.5) | thresholds, correction)
         return Verdict(key, self.revision(viewer.profile), decision, scores, evidence.caption)
+
+    async def _topics_of(self, profile: str) -> list[Topic]:
+        # The profile may change during a wait, and a verdict must match the revision that it carries.
+        while new := [words for words in self.profiles[profile].topics if words not in self._topics]:
+            await self._queue.run(Ticket(-1), partial(self._embed_topic, new[0]))
+        return [self._topics[words] for words in self.profiles[profile].topics]
+
+    async def _embed_topic(self, words: str) -> None:
+        if words not in self._topics:
+            self._topics[words] = await self.worker.call("topic", words)
 
     def _require_unlocked(self, profile: str) -> None:
         if self.profiles[profile].locked:

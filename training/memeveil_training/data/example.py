@@ -10,6 +10,11 @@ from typing import Literal
 CATEGORIES = ("hate", "bullying", "offensive", "harmful")
 HARMLESS = dict.fromkeys(CATEGORIES, 0.0)
 
+POLITICIANS = frozenset(
+    {"trump", "biden", "obama", "pelosi", "bernie", "sanders", "hillary", "clinton", "pence", "putin", "modi"}
+    | {"boris", "merkel", "jinping", "trudeau", "cuomo", "kamala"}
+)
+
 Split = Literal["train", "validation", "test"]
 # Real memes, images that a filter must leave alone, and sentences that the project drew onto pictures.
 Role = Literal["meme", "ordinary", "drawn"]
@@ -31,6 +36,10 @@ class Example:
     @property
     def harmless(self) -> bool:
         return not any(self.labels.values())
+
+    @property
+    def names_a_politician(self) -> bool:
+        return not POLITICIANS.isdisjoint(words_of(self.text))
 
 
 def words_of(text: str) -> list[str]:

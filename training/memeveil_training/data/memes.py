@@ -35,7 +35,7 @@ def read_multibully(folder: Path) -> Iterator[Example]:
                 "multibully",
                 "meme",
                 folder / "images" / name,
-                split_by(text or name),
+                split_by(f"multibully {text or name}"),
                 {"bullying": float(label == "Bully")},
                 text,
                 too_small_to_read=True,
@@ -45,7 +45,7 @@ def read_multibully(folder: Path) -> Iterator[Example]:
 
 def read_religious_hate(folder: Path) -> Iterator[Example]:
     for row in _json_lines(folder / "labels.jsonl"):
-        split = split_by(row["text"] or row["img"], test=0.2)
+        split = split_by(f"religious {row['text'] or row['img']}", test=0.2)
         yield Example(
             "religious-hate", "meme", folder / row["img"], split, {"hate": row["label"]}, row["text"]
         )

@@ -18,7 +18,7 @@ def export_graph(
     downloaded: Mapping[str, str] | None = None,
     dynamic_shapes: Any = None,
 ) -> PackFile:
-    """`downloaded` maps tensors to their names in a checkpoint. They are left out, for a first run to fetch."""
+    """`downloaded` maps tensors to their names in a checkpoint. They are left for a first run to fetch."""
     downloaded = downloaded or {}
     program = torch.onnx.export(
         module.eval(),

@@ -1,4 +1,4 @@
-"""Trains the adapter on the text sets. It never sees a labelled meme, so any meme set can be left out later."""
+"""Trains the adapter on text alone, so that any set of memes can later be left out of training."""
 
 import random
 from dataclasses import dataclass
@@ -29,8 +29,8 @@ SAVE_EVERY = 50
 
 @dataclass(frozen=True)
 class Recipe:
-    encoder: str = "roberta"
-    epochs: float = 2
+    encoder: str = "toxic-bert"
+    epochs: float = 1.3
     rate: float = 5e-4
     # False trains the read-out alone, on frozen features.
     adapt: bool = True

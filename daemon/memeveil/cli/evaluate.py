@@ -1,0 +1,22 @@
+"""`memeveil evaluate`: scores a pack on the corpus."""
+
+from argparse import Namespace
+
+from memeveil.cli.errors import CommandError
+from memeveil.models.pack import Pack
+from memeveil.store.home import cache_folder
+
+
+def main(arguments: Namespace) -> int:
+    pack = Pack.open(arguments.model)
+    try:
+        from memeveil_training.data.corpus import Corpus, CorpusError
+        from memeveil_training.evaluation.evaluate import evaluate
+    except ModuleNotFoundError as error:
+        advice = "Run `pip install '.[train]'` in memeveil's folder."
+        raise CommandError(f"Evaluating needs {error.name}. {advice}") from error
+    try:
+        print(f"Wrote {evaluate(pack, Corpus(arguments.corpus, cache_folder() / 'training'), arguments.out)}")
+    except CorpusError as error:
+        raise CommandError(str(error)) from error
+    return 0

@@ -1,0 +1,9 @@
+import sys
+
+from memeveil.service.worker import Status
+
+
+def print_progress(status: Status) -> None:
+    """Goes to stderr, as the download's own bar does, so that stdout holds only results."""
+    if status.state == "preparing" and status.detail:
+        print(status.detail, file=sys.stderr)

@@ -1,0 +1,68 @@
+"""Makes the default pack from the corpus: `python -m memeveil_training CORPUS [--out PACK]`."""
+
+import argparse
+import shutil
+import sys
+from pathlib import Path
+
+from memeveil.models.errors import ModelError
+from memeveil.models.manifest import FORMAT, Manifest
+from memeveil.models.pack import DEFAULT_PACK, Pack
+from memeveil.store.home import cache_folder
+from memeveil_training.data.corpus import Corpus, CorpusError
+from memeveil_training.data.counterfactuals import Counterfactuals
+from memeveil_training.data.example import CATEGORIES
+from memeveil_training.export.head import export_head
+from memeveil_training.export.language import export_language
+from memeveil_training.export.ocr import RAPID_OCR
+from memeveil_training.export.siglip import export_towers
+from memeveil_training.export.topics import export_topics
+from memeveil_training.features import Features
+from memeveil_training.head.fit import calibrated_head
+from memeveil_training.language.encoders import ENCODERS
+from memeveil_training.language.fit import Recipe, chosen_sentences, fit_language, hate_auroc_by_source
+from memeveil_training.table import Encoders
+
+
+def make_pack(corpus: Corpus, recipe: Recipe, folder: Path) -> Pack:
+    language = fit_language(recipe, corpus.sentences, corpus.cache)
+    validation = hate_auroc_by_source(language, chosen_sentences(corpus.sentences, "validation"))
+    print(
+        "Language branch, AUROC for hate on validation:",
+        {name: round(value, 3) for name, value in validation.items()},
+    )
+    stages = [*export_towers(folder), export_language(language, ENCODERS[recipe.encoder], folder)]
+    encoders = Encoders(RAPID_OCR, stages, Features(corpus.cache, folder))
+    table = corpus.table(encoders)
+    head, points = calibrated_head(table, Counterfactuals(corpus.sentences, encoders))
+    real_training = table[table.where(split="train") & ~table.where(role="drawn")]
+    topics = export_topics(real_training, folder)
+    manifest = Manifest(
+        FORMAT, "default", RAPID_OCR, [*stages, export_head(head, folder)], list(CATEGORIES), points, topics
+    )
+    return Pack(folder, manifest)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m memeveil_training", description="Makes the default pack.")
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--out", type=Path, default=DEFAULT_PACK, metavar="PACK")
+    parser.add_argument("--encoder", choices=ENCODERS, default=Recipe.encoder, help="of the language branch")
+    parser.add_argument("--epochs", type=float, default=Recipe.epochs, help="of the language branch")
+    arguments = parser.parse_args()
+    # Made aside, so that a stopped run leaves the old pack whole.
+    draft = cache_folder() / "training" / "draft"
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    try:
+        make_pack(
+            Corpus(arguments.corpus, draft.parent), Recipe(arguments.encoder, arguments.epochs), draft
+        ).save()
+    except (CorpusError, ModelError) as error:
+        sys.exit(str(error))
+    shutil.copytree(draft, arguments.out, dirs_exist_ok=True)
+    print(f"Wrote {arguments.out}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""`memeveil evaluate`: scores a pack on the corpus and writes a report."""

@@ -1,0 +1,63 @@
+"""Runs every measurement on one pack."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from memeveil.judge.stages import Material
+from memeveil.models.pack import Pack
+from memeveil_training.data.corpus import Corpus, CorpusError
+from memeveil_training.data.counterfactuals import Counterfactuals
+from memeveil_training.data.example import CATEGORIES
+from memeveil_training.evaluation import refits, sections
+from memeveil_training.evaluation.changes import CHANGES, changed
+from memeveil_training.evaluation.report import write_report
+from memeveil_training.evaluation.sections import Scored
+from memeveil_training.features import Features
+from memeveil_training.table import Encoders, Table
+
+CHANGED_MEMES = 160
+STAGES = ["picture", "caption", "language", "head"]
+
+
+def evaluate(pack: Pack, corpus: Corpus, folder: Path) -> Path:
+    manifest = pack.manifest
+    if [stage.name for stage in manifest.stages] != STAGES or not set(CATEGORIES) <= set(manifest.categories):
+        raise CorpusError(
+            f"Only a pack with the stages {STAGES} and the categories {CATEGORIES} can be evaluated."
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    encoders = Encoders(manifest.ocr, manifest.stages[:-1], Features(corpus.cache, pack.folder))
+    head = encoders.cache.runner(manifest.stages[-1])
+
+    def score(table: Table) -> Scored:
+        rows = ({name: matrix[[row]] for name, matrix in table.features.items()} for row in range(len(table)))
+        return Scored(table, np.concatenate([head.run(Material(outputs=row)) for row in rows]), pack)
+
+    table = corpus.table(encoders)
+    test = score(table[table.where(split="test")])
+    readable = np.flatnonzero(test.table.where(role="meme", too_small_to_read=False))
+    originals = test[np.random.default_rng(0).permutation(readable)[:CHANGED_MEMES]]
+    copies = {
+        name: score(
+            encoders.table_of(
+                [changed(entry, name, corpus.cache / "changed") for entry in originals.table.examples]
+            )
+        )
+        for name in CHANGES
+    }
+    requantized = replace(encoders, cache=Features(corpus.cache, pack.folder, variant="dynamic"))
+    copies["The `dynamic` quantization"] = score(requantized.table_of(originals.table.examples))
+    counterfactuals = Counterfactuals(corpus.sentences, encoders)
+    left_out, unseen = refits.left_out(table, counterfactuals, pack)
+    report = [
+        sections.each_source(test),
+        left_out,
+        sections.false_alarms(test),
+        refits.modalities(table, counterfactuals, test),
+        sections.stability(originals, copies),
+        sections.calibration(test),
+        *sections.hatecheck(score(corpus.hatecheck(encoders))),
+    ]
+    return write_report(report, test, unseen, folder)

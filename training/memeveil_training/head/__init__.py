@@ -1,0 +1,1 @@
+"""The default pack's head: its model, its fitting and its calibration."""
