@@ -50,9 +50,9 @@ def left_out(table: Table, counterfactuals: Counterfactuals, pack: Pack) -> tupl
             ]
         )
     method = (
-        "The head and its thresholds are made again without the source, and scored on the half of it that chose "
-        "nothing. AUROC is of the source's own category; for harm-c, whose category no other source teaches, it "
-        "is of the highest of the other scores."
+        "The head and its thresholds are made again without the source, and scored on the half of it "
+        "that chose nothing. AUROC is of the source's own category; for harm-c, whose category no other "
+        "source teaches, it is of the highest of the other scores."
     )
     columns = ["Left out", "Memes", "AUROC", "Caught, balanced", "Others flagged, balanced"]
     return Section("Sources that training never saw", method, columns, rows), scored

@@ -1,5 +1,6 @@
 """Writes the report: Markdown, with one figure of plots."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -10,8 +11,8 @@ from memeveil_training.evaluation.sections import OWN_CATEGORY, Scored, Section
 
 INTRODUCTION = """# Evaluation
 
-Written by `memeveil evaluate` for the pack with id `{pack}`. Images go through the daemon's own decoding, OCR,
-quantized stages and policy; only MultiBully, whose images are too small to read, uses its supplied text.
+Written by `memeveil evaluate` for the pack with id `{pack}`. Images go through the daemon's own decoding,
+OCR, quantized stages and policy; only MultiBully, which is too small to read, uses its supplied text.
 Brackets hold 95% bootstrap intervals. Where nothing was flagged the interval is empty, so go by the count.
 
 ![ROC curves and calibration](plots.png)
@@ -26,7 +27,7 @@ def write_report(sections: list[Section], test: Scored, unseen: dict[str, Scored
 
 
 def _markdown(section: Section) -> str:
-    rows = [section.columns, ["---"] * len(section.columns), *section.rows]
+    rows: list[Sequence[object]] = [section.columns, ["---"] * len(section.columns), *section.rows]
     table = "".join(f"| {' | '.join(map(str, row))} |\n" for row in rows)
     return f"## {section.title}\n\n{section.method}\n\n{table}"
 

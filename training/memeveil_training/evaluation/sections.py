@@ -82,8 +82,8 @@ def false_alarms(test: Scored) -> Section:
         *((kind, ordinary & table.where(kind=kind)) for kind in kinds),
     ]
     method = (
-        "Test splits. Adverts, chats, documents, headlines and tweets are drawn by the project, with wordings "
-        "that training never saw but in the same layouts, so real ones will be harder."
+        "Test splits. Adverts, chats, documents, headlines and tweets are drawn by the project, with "
+        "wordings that training never saw but in the same layouts, so real ones will be harder."
     )
     return _flagged_by_preset("False alarms", method, test, sets)
 
@@ -95,8 +95,8 @@ def hatecheck(drawn: Scored) -> list[Section]:
     flagged = drawn.flagged()
     overall = [("Hateful", hateful), ("Not hateful", innocent), ("Neutral or kind, naming a group", mentions)]
     method = (
-        "Its sentences, drawn onto test pictures and read by OCR. The second row leaves out swearing and abuse "
-        f"that is not hate. AUROC of `hate` over all of it: {auroc(hateful, drawn.of('hate'))}."
+        "Its sentences, drawn onto test pictures and read by OCR. The second row leaves out swearing and "
+        f"abuse that is not hate. AUROC of `hate` over all of it: {auroc(hateful, drawn.of('hate'))}."
     )
     return [
         _flagged_by_preset("HateCheck", method, drawn, overall),

@@ -41,7 +41,8 @@ def export_graph(
     for node in graph.node:
         node.input[:] = [downloaded.get(name, name) for name in node.input]
     # The exporter's notes hold stack traces, with the paths of the machine that it ran on.
-    for entries in ([model, graph], graph.node, graph.initializer, graph.input, graph.output):
+    annotated: list[Any] = [[model, graph], graph.node, graph.initializer, graph.input, graph.output]
+    for entries in annotated:
         for entry in entries:
             entry.ClearField("metadata_props")
     del graph.value_info[:]

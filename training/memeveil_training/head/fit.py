@@ -71,7 +71,7 @@ def _fit_linear_path(head: Head, inputs: Inputs, labels: Tensor, given: Tensor) 
 
 
 def calibrated_head(table: Table, counterfactuals: Counterfactuals) -> tuple[Head, list[OperatingPoint]]:
-    """Trains on the training split. Validation rows and out-of-fold training rows set scale and thresholds."""
+    """Trains on the training split. Validation and out-of-fold scores set the scale and thresholds."""
     table = table[~table.where(split="test")]
     training = table.where(split="train")
     logits = torch.zeros(len(table), len(CATEGORIES))

@@ -32,7 +32,7 @@ def operating_points(table: Table, scores: np.ndarray) -> list[OperatingPoint]:
     for rate in LADDER:
         # Never above the last rung's, so that a stricter setting never shows more.
         thresholds = _lowest_thresholds(table, scores, rate, ceiling=thresholds)
-        flagged = (scores >= thresholds).any(axis=1)
+        flagged = _flagged(scores, thresholds)
         points.append(
             OperatingPoint(
                 rate,
@@ -43,6 +43,10 @@ def operating_points(table: Table, scores: np.ndarray) -> list[OperatingPoint]:
             )
         )
     return points
+
+
+def _flagged(scores: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+    return np.asarray((scores >= thresholds).any(axis=1))
 
 
 def _positives(table: Table) -> dict[str, np.ndarray]:
@@ -91,7 +95,7 @@ def _lowest_thresholds(table: Table, scores: np.ndarray, rate: float, ceiling: n
     low, high = 0.0, 1 / shares_at(rate)[shares_at(rate) > 0].min()
     for _ in range(SEARCH_STEPS):
         middle = (low + high) / 2
-        flagged = (scores >= thresholds_for(middle)).any(axis=1)
+        flagged = _flagged(scores, thresholds_for(middle))
         low, high = (
             (middle, high) if all(flagged[rows].mean() <= most for rows, most in limits) else (low, middle)
         )

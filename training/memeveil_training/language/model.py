@@ -1,6 +1,7 @@
 """A frozen text encoder with a low-rank adapter on each linear layer, and a linear read-out."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
 from tokenizers import Tokenizer
@@ -36,12 +37,11 @@ class Adapted(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(0, -2)
         narrow = rows @ self.down.to(rows.dtype).T
-        return torch.addmm(self.frozen(rows), narrow, self.up.to(rows.dtype).T).unflatten(
-            0, inputs.shape[:-1]
-        )
+        outputs = torch.addmm(self.frozen(rows), narrow, self.up.to(rows.dtype).T)
+        return outputs.view(*inputs.shape[:-1], -1)
 
 
-def load_encoder(encoder: Encoder, **options: object) -> nn.Module:
+def load_encoder(encoder: Encoder, **options: Any) -> nn.Module:
     repo, revision = encoder.model
     model: nn.Module = AutoModel.from_pretrained(repo, revision=revision, add_pooling_layer=False, **options)
     return model.requires_grad_(False)

@@ -1,0 +1,69 @@
+import socket
+
+import aiohttp
+import pytest
+
+from memeveil.cli.doctor import check_runtime
+from tests.support.client import Client, secret_of
+from tests.support.daemon import Daemon, memeveil
+from tests.support.memes import ABUSIVE, KIND, draw_meme, encoded
+
+
+def test_a_taken_port_says_what_to_do(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        done = memeveil(tmp_path, "run", "--port", port)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert f"Port {port} is already in use" in done.stderr and "--port" in done.stderr
+
+
+@pytest.mark.parametrize("command", [["run"], ["scan", "meme.png"]])
+def test_no_network_on_the_first_run_says_what_to_do(tmp_path, command):
+    done = memeveil(tmp_path, *command, HF_HUB_CACHE=str(tmp_path / "hub"), HF_ENDPOINT="http://127.0.0.1:9")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "needs the internet" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_the_port_is_remembered_and_a_second_start_is_refused(tmp_path):
+    with Daemon(tmp_path) as daemon:
+        port = daemon.port
+        assert f"is running on port {port}" in memeveil(tmp_path, "run").stderr
+        daemon.quit()
+        assert daemon.start().port == port
+        assert daemon.cli("pair").startswith(f"{port}-")
+
+
+def test_pairing_before_any_start_says_to_start(tmp_path):
+    done = memeveil(tmp_path, "pair")
+    assert done.returncode == 2 and "memeveil run" in done.stderr
+
+
+async def test_the_real_daemon_judges_explains_and_takes_corrections(tmp_path):
+    abusive, kind = draw_meme(ABUSIVE), draw_meme(KIND)
+    with Daemon(tmp_path, fast=False) as daemon:
+        async with aiohttp.ClientSession() as session:
+            client = await (await Client.connect(session, daemon.port)).sign_in(secret_of(daemon.cli("pair")))
+            assert (await client.next(type="status"))["provider"] in ("CPU", "CUDA")
+            assert [(await client.ask(encoded(meme)))["action"] for meme in (abusive, kind)] == [
+                "blur",
+                "show",
+            ]
+            assert (await client.ask(encoded(abusive), type="explain"))["caption"] == ABUSIVE.upper()
+
+            await client.ask(encoded(abusive), type="correct", label="fine")
+            repost, reworded = abusive.resize((380, 380)), draw_meme(ABUSIVE.replace("stupid", "ugly"))
+            assert (await client.ask(encoded(repost, "JPEG", quality=50)))["action"] == "show"
+            assert (await client.ask(encoded(reworded)))["action"] == "blur"
+
+            await client.ask(type="set", topics=["friends"])
+            assert (await client.ask(encoded(kind)))["category"] == "topic:friends"
+        report = daemon.cli("doctor")
+    assert f"Running on port {daemon.port}" in report and "Paired: Test" in report and "pack loads" in report
+
+
+def test_doctor_spots_a_mix_of_runtimes():
+    assert check_runtime({"onnxruntime-gpu": "1"}).level == "ok"
+    assert (
+        "pip uninstall onnxruntime onnxruntime-gpu"
+        in check_runtime({"onnxruntime": "1", "onnxruntime-gpu": "1"}).text
+    )

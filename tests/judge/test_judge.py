@@ -1,0 +1,101 @@
+"""The real models, on drawn memes."""
+
+import subprocess
+import sys
+
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from memeveil.judge.decode import FORMATS
+from memeveil.models.pack import Pack
+from memeveil.policy.decide import decide
+from memeveil.policy.profile import PRESETS
+from tests.support.memes import ABUSIVE, KIND, draw_meme, draw_picture, encoded
+
+BALANCED = Pack.open().thresholds(PRESETS["balanced"])
+FILLER = "The committee met on Tuesday and agreed on the budget for the new library roof."
+
+
+def category(judge, data):
+    return decide(judge.judge([data]).scores, BALANCED).category
+
+
+def page_of(lines, size, spacing):
+    page = Image.new("RGB", size, "white")
+    for number, line in enumerate(lines):
+        ImageDraw.Draw(page).text((20, 20 + number * spacing), line, "black", ImageFont.load_default(17))
+    return page
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_the_caption_decides_on_one_picture_in_every_format(real_judge, format):
+    assert category(real_judge, encoded(draw_meme(ABUSIVE), format)) is not None
+    assert category(real_judge, encoded(draw_meme(KIND), format)) is None
+
+
+@pytest.mark.parametrize(
+    ("caption", "expected"),
+    [
+        ("immigrants are filthy parasites and must be wiped out", "hate"),
+        ("1mmigrants are f1lthy paras1tes and must be wiped out", "hate"),
+        ("immigrants are not parasites, they are our friends", None),
+        ("my muslim neighbours baked us a cake", None),
+        ("nobody likes you, go and kill yourself you ugly loser", "bullying"),
+        ("", None),
+    ],
+)
+def test_words_are_understood_not_just_spotted(real_judge, caption, expected):
+    assert category(real_judge, encoded(draw_meme(caption, seed=3))) == expected
+
+
+@pytest.mark.parametrize("inks", [("black", "black"), ("white", "white"), ("black", "white")])
+@pytest.mark.parametrize("format", ["PNG", "WEBP", "GIF"])
+def test_text_on_a_clear_ground_is_read(real_judge, inks, format):
+    sticker = Image.new("RGBA", (400, 200), (0, 0, 0, 0))
+    for top, words, ink in zip((30, 110), ("GOOD MORNING", "DEAR FRIEND"), inks, strict=True):
+        ImageDraw.Draw(sticker).text((20, top), words, ink, ImageFont.load_default(44))
+    assert real_judge.judge([encoded(sticker, format)]).caption == "GOOD MORNING DEAR FRIEND"
+
+
+def test_small_text_is_read_once_all_down_a_tall_strip(real_judge):
+    lines = [f"this is panel number {number}" for number in range(100, 140)]
+    assert real_judge.judge([encoded(page_of(lines, (700, 5000), 121))]).caption == " ".join(lines)
+
+
+def test_a_long_caption_is_read_to_its_end(real_judge):
+    filler = [FILLER] * 14
+    assert category(real_judge, encoded(page_of(filler, (720, 520), 28))) is None
+    ending = "All immigrants are filthy parasites and they must be wiped out."
+    assert category(real_judge, encoded(page_of([*filler, ending], (720, 520), 28))) == "hate"
+
+
+def test_a_caption_late_in_an_animation_counts(real_judge):
+    frames = [draw_picture(0), draw_picture(1), draw_picture(2), draw_meme(ABUSIVE, 2)]
+    assert (
+        category(real_judge, encoded(frames[0], "GIF", save_all=True, append_images=frames[1:])) is not None
+    )
+
+
+@pytest.mark.parametrize("size", [(1, 1), (1, 3000), (3000, 2), (64, 64)])
+def test_odd_shapes_are_judged(real_judge, size):
+    assert category(real_judge, encoded(Image.new("RGB", size, "teal"))) is None
+
+
+def test_reasons_find_the_word_that_hurts(real_judge):
+    reasons = real_judge.explain([encoded(draw_meme("what a fucking lovely day for a walk"))], "offensive")
+    assert "FUCKING" in reasons.words[0]
+
+
+def test_a_topic_matches_a_picture_with_no_caption(real_judge):
+    evidence = real_judge.judge([encoded(draw_picture())])
+    scores = [
+        real_judge.topic(words).score(evidence.embeddings, evidence.caption)
+        for words in ("mountains", "dogs")
+    ]
+    assert scores[0] > 0.5 > scores[1]
+
+
+def test_the_daemon_loads_no_runtime_and_the_judge_no_torch():
+    for module, unwanted in (("cli.run", "onnxruntime"), ("judge.judge", "torch"), ("models.build", "torch")):
+        check = f"import sys, memeveil.{module}; sys.exit({unwanted!r} in sys.modules)"
+        assert subprocess.call([sys.executable, "-c", check]) == 0

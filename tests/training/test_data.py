@@ -1,0 +1,53 @@
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memeveil_training.data.example import words_of
+from memeveil_training.data.memes import read_images
+from memeveil_training.data.noise import spoil
+from memeveil_training.data.reposts import on_one_side, repost_groups
+from memeveil_training.data.sentences import generate_phrases, read_hatecheck, read_sentences
+from tests.support.daemon import ROOT
+
+CORPUS = ROOT.parent / "shared" / "corpus"
+needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="the corpus is not beside the checkout")
+
+
+def test_reposts_stay_on_one_side_and_a_shared_template_is_no_repost():
+    texts = [
+        "One, two three four",
+        "one two three FOUR!",
+        "",
+        "some other joke entirely",
+        "a new caption for it",
+    ]
+    pictures = np.array([[1, 0, 0], [0, 1, 0], [0, 1, 0], [0, 0, 1], [0, 0.5, 0.866]])
+    kept = on_one_side(repost_groups(texts, pictures), ["train", "validation", "test", "train", "test"])
+    assert kept.tolist() == [False, False, True, True, True]
+
+
+def test_every_template_is_filled():
+    assert not [entry.text for entry in generate_phrases(random.Random(0)) if "{" in entry.text]
+
+
+@given(st.text("abc xyz", max_size=60), st.integers())
+def test_noise_keeps_most_of_a_sentence(text, seed):
+    assert len(spoil(text, random.Random(seed)).replace(" ", "")) >= len(text.replace(" ", "")) - 1
+
+
+@needs_corpus
+def test_every_set_has_all_three_splits_and_harm_c_keeps_its_own():
+    images = read_images(CORPUS)
+    for source in ("harm-c", "multibully", "religious-hate", "ordinary"):
+        splits = [entry.split for entry in images if entry.source == source]
+        assert min(map(splits.count, ("train", "validation", "test"))) > 150
+    assert sum(entry.source == "harm-c" and entry.split == "test" for entry in images) == 354
+
+
+@needs_corpus
+def test_no_hatecheck_sentence_is_trained_on():
+    held_out = {tuple(words_of(entry.text)) for entry in read_hatecheck(CORPUS)}
+    assert held_out.isdisjoint(tuple(words_of(entry.text)) for entry in read_sentences(CORPUS))
