@@ -108,6 +108,8 @@ function retireIfOrphaned() {
 
 Object.assign(globalThis, { memeveilStarted: true });
 document.dispatchEvent(new Event("memeveil-started"));
+// Firefox ends a script with no warning when its extension is switched off, which leaves dead controls.
+document.querySelector("memeveil-controls")?.remove();
 listenToPage();
 watcher.onNewDocument = listenToPage;
 watcher.start();

@@ -28,6 +28,8 @@ class Picture {
   problem = null;
   /** Whether it has been asked about since verdicts last changed. */
   asked = false;
+  /** Whether it has been found safe since then. */
+  passed = false;
   #measuring = false;
 
   /**
@@ -56,7 +58,9 @@ class Picture {
   /** @param {(picture: Picture) => boolean} [isStale] */
   static doubt(isStale = () => true) {
     for (const picture of [...Picture.live.values(), ...Picture.retired.values()]) {
-      if (isStale(picture)) picture.asked = false;
+      if (!isStale(picture)) continue;
+      picture.asked = picture.passed = false;
+      picture.elements.forEach(Surface.watch);
     }
   }
 

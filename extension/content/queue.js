@@ -92,7 +92,7 @@ const queue = new (class {
       const verdict = await this.#verdictFor(picture, job);
       if (job.signal.aborted) return;
       if (verdict.blocked && !picture.verdict?.blocked) picture.revealed = false;
-      Object.assign(picture, { verdict, problem: null });
+      Object.assign(picture, { verdict, problem: null, passed: picture.asked && !verdict.blocked });
     } catch (error) {
       if (job.signal.aborted) return;
       Object.assign(picture, { verdict: null, problem: PROBLEMS[codeOf(error)] ?? OTHER_PROBLEM });

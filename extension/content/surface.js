@@ -16,13 +16,17 @@ const SEVERITY = ["shown", "revealed", "waiting", "unchecked", "blocked"];
 class Surface {
   /** @type {Map<Element, Surface[]>} */
   static all = new Map();
-  /** @type {Set<Surface>} Those on the screen or about to be. */
+  /** @type {Set<Surface>} Those on or near the screen that have not passed. */
   static near = new Set();
   static onSettled = () => {};
   /** @type {Set<Surface>} */
   static #invalid = new Set();
   /** @type {Set<Element>} */
   static #unobserved = new Set();
+  /** @type {WeakSet<Element>} */
+  static #sized = new WeakSet();
+  /** @type {WeakMap<Element, boolean[]>} Whether it is visible, and whether it is near. */
+  static #within = new WeakMap();
 
   static #sizes = new ResizeObserver((entries) => {
     for (const { target } of entries) Surface.at(target).forEach((surface) => Surface.#invalid.add(surface));
@@ -33,7 +37,9 @@ class Surface {
     return new IntersectionObserver(
       (entries) => {
         for (const { target, isIntersecting } of entries) {
-          for (const surface of Surface.at(target)) surface.#setWithin(priority, isIntersecting);
+          const within = Surface.#within.get(target);
+          if (within) within[priority] = isIntersecting || paintsWholePage(target);
+          Surface.#updateNear(target);
         }
         Surface.onSettled();
       },
@@ -47,7 +53,6 @@ class Surface {
   #held = [];
   /** @type {string | null} What the mark should say. Anything else is the page's doing. */
   mark = null;
-  #within = [false, false];
 
   /**
    * @param {Element} element
@@ -95,7 +100,10 @@ class Surface {
     Surface.#invalid.clear();
     const released = surfaces.flatMap((surface) => surface.#read());
     for (const picture of released) if (picture.surfaces.size === 0) picture.retire();
-    for (const surface of surfaces) surface.#write();
+    for (const surface of surfaces) {
+      surface.#write();
+      Surface.watch(surface.element);
+    }
     Surface.onSettled();
   }
 
@@ -106,15 +114,44 @@ class Surface {
   static #create(element, slot) {
     const surface = new Surface(element, slot);
     Surface.all.set(element, [...Surface.at(element), surface]);
-    if (paintsWholePage(element)) surface.#setWithin(VISIBLE, true);
-    for (const observer of Surface.#distances) {
-      observer.unobserve(element);
-      observer.observe(element);
-    }
-    // Observing from inside a resize callback would raise a "loop" error in the page.
-    if (Surface.#unobserved.size === 0) window.requestAnimationFrame(Surface.#observeSizes);
-    Surface.#unobserved.add(element);
     return surface;
+  }
+
+  /**
+   * Each observation costs time in every frame, so an element is watched only while that can matter:
+   * its distance until it has passed, and its size too while it is exempt or not laid out.
+   * @param {Element} element
+   */
+  static watch(element) {
+    const surfaces = Surface.at(element);
+    const unsettled = surfaces.filter(({ pictures }) => pictures.some((picture) => !picture.passed));
+    const judgeable = unsettled.some(({ pictures }) => pictures.some(({ kind }) => kind !== "loading"));
+    if (judgeable !== Surface.#within.has(element)) {
+      for (const observer of Surface.#distances) observer[judgeable ? "observe" : "unobserve"](element);
+      if (judgeable) Surface.#within.set(element, [paintsWholePage(element), false]);
+      else Surface.#within.delete(element);
+    }
+    Surface.#updateNear(element);
+
+    // With sizes="auto", a change of size picks another source.
+    const autoSized = surfaces.length > 0 && element.matches('[sizes^="auto" i]');
+    const sized = autoSized || unsettled.length > 0 || surfaces.some(({ pictures }) => pictures.length === 0);
+    if (!sized) {
+      Surface.#sizes.unobserve(element);
+      Surface.#sized.delete(element);
+      Surface.#unobserved.delete(element);
+    } else if (!Surface.#sized.has(element)) {
+      // Observing from inside a resize callback would raise a "loop" error in the page.
+      if (Surface.#unobserved.size === 0) window.requestAnimationFrame(Surface.#observeSizes);
+      Surface.#sized.add(element);
+      Surface.#unobserved.add(element);
+    }
+  }
+
+  /** @param {Element} element */
+  static #updateNear(element) {
+    for (const surface of Surface.at(element))
+      Surface.near[surface.priority === FAR ? "delete" : "add"](surface);
   }
 
   static #observeSizes() {
@@ -123,7 +160,7 @@ class Surface {
   }
 
   get priority() {
-    const priority = this.#within.indexOf(true);
+    const priority = Surface.#within.get(this.element)?.indexOf(true) ?? -1;
     return priority < 0 ? FAR : priority;
   }
 
@@ -136,16 +173,6 @@ class Surface {
   invalidate() {
     Surface.#invalid.add(this);
     beforePaint(Surface.settle);
-  }
-
-  /**
-   * @param {number} priority
-   * @param {boolean} within
-   */
-  #setWithin(priority, within) {
-    this.#within[priority] = within || paintsWholePage(this.element);
-    if (this.priority === FAR) Surface.near.delete(this);
-    else Surface.near.add(this);
   }
 
   /** @returns {Picture[]} Those that it held before. */
@@ -187,9 +214,8 @@ class Surface {
     this.mark = null;
     this.#write();
     const others = Surface.at(element).filter((surface) => surface !== this);
-    if (others.length > 0) return void Surface.all.set(element, others);
-    Surface.all.delete(element);
-    Surface.#unobserved.delete(element);
-    for (const observer of [Surface.#sizes, ...Surface.#distances]) observer.unobserve(element);
+    if (others.length > 0) Surface.all.set(element, others);
+    else Surface.all.delete(element);
+    Surface.watch(element);
   }
 }

@@ -110,12 +110,9 @@ const watcher = new (class {
   /** @param {Element} element Scripted animation does this in every frame, so look no further than needed. */
   #inlineStyleChanged(element) {
     const style = element.getAttribute("style") ?? "";
-    scanner.scan(element, /--[^;]*url\(/.test(style) ? DESCENDANTS : SELF);
-    if (!/scale|matrix/.test(style)) return;
-    // A zoom can make an icon readable.
-    for (const surface of Surface.near) {
-      if (surface.pictures.length === 0 && element.contains(surface.element)) surface.invalidate();
-    }
+    // A variable can pass a picture down, and a zoom can make an icon readable.
+    if (/--[^;]*url\(/.test(style)) scanner.scan(element, DESCENDANTS);
+    else scanner.scan(element, /scale|matrix/.test(style) ? NEARBY_DESCENDANTS : SELF);
   }
 
   /** @param {Node | null} node */

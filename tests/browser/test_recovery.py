@@ -89,7 +89,7 @@ def test_a_socket_that_falls_silent_as_after_sleep(daemon, browser):
 def test_being_switched_off_and_on(browser, web):
     meme, shadowed = Meme(True), Meme(True)
     shadow = f'<template shadowrootmode="open">{browser.image(shadowed)}</template>'
-    browser.visit(f'{browser.image(meme)}<div style="width: 256px">{shadow}</div>')
+    browser.visit(f'{browser.image(meme)}<div style="width: 256px; height: 256px">{shadow}</div>')
     until(lambda: len(browser.chips()), 2)
     with browser.switched_off():
         late = Meme(True)
