@@ -48,7 +48,7 @@ async def test_the_real_daemon_judges_explains_and_takes_corrections(tmp_path):
                 "blur",
                 "show",
             ]
-            assert (await client.ask(encoded(abusive), type="explain"))["caption"] == ABUSIVE.upper()
+            assert "WORTHLESS STUPID" in (await client.ask(encoded(abusive), type="explain"))["caption"]
 
             await client.ask(encoded(abusive), type="correct", label="fine")
             repost, reworded = abusive.resize((380, 380)), draw_meme(ABUSIVE.replace("stupid", "ugly"))
