@@ -25,7 +25,7 @@ def test_a_wheel_and_a_git_url_both_scan_and_write_the_extension(tmp_path, store
         subprocess.run(["env/bin/pip", "install", "--quiet", "--no-compile", target], check=True)
         scan = memeveil(tmp_path, "scan", "--json", "meme.png", program=program)
         assert json.loads(scan.stdout)["flagged"], scan.stderr
-        assert ("First run" in scan.stderr) == (number == 0)
+        assert ("First run" in scan.stderr) == (number == 0) and "[INFO]" not in scan.stderr
 
         out = tmp_path / f"extension-{number}"
         assert memeveil(tmp_path, "extension", "--out", out, program=program).returncode == 0

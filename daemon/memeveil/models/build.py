@@ -13,9 +13,12 @@ from memeveil.models.manifest import Stage
 from memeveil.models.quantize import VARIANTS, quantize_tables
 from memeveil.models.sources import fetch
 
-TIMED_ROUNDS = 7
+TIMED_ROUNDS = 5
 # A less faithful variant must be this much faster, so that noise does not decide.
 WORTHWHILE_SPEEDUP = 1.3
+
+# Importing ONNX Runtime's quantizer turns on every library's INFO lines.
+logging.getLogger().setLevel(logging.WARNING)
 
 
 def build_stage(stage: Stage, pack_folder: Path, scratch: Path, variant: str | None) -> Path:
@@ -52,7 +55,8 @@ def choose(seconds: dict[Path, float]) -> Path:
 
 
 def _time_in_turn(models: list[Path]) -> dict[Path, float]:
-    sessions = {path: runtime.open_session(path) for path in models}
+    """In one thread's CPU time, since by the clock a busy computer picks at random."""
+    sessions = {path: runtime.open_session(path, threads=1) for path in models}
     feed = {
         port.name: np.ones(
             [size if isinstance(size, int) else 32 for size in port.shape],
@@ -63,7 +67,7 @@ def _time_in_turn(models: list[Path]) -> dict[Path, float]:
     best = dict.fromkeys(models, float("inf"))
     for _ in range(TIMED_ROUNDS):
         for path, session in sessions.items():
-            start = time.perf_counter()
+            start = time.thread_time()
             session.run(None, feed)
-            best[path] = min(best[path], time.perf_counter() - start)
+            best[path] = min(best[path], time.thread_time() - start)
     return best
