@@ -14,7 +14,7 @@ def test_a_taken_port_says_what_to_do(tmp_path):
         port = taken.getsockname()[1]
         done = memeveil(tmp_path, "run", "--port", port)
     assert (done.returncode, done.stdout) == (2, "")
-    assert f"Port {port} is already in use" in done.stderr and "--port" in done.stderr
+    assert f"Port {port} is in use" in done.stderr and "--port" in done.stderr
 
 
 @pytest.mark.parametrize("command", [["run"], ["scan", "meme.png"]])

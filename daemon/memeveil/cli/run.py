@@ -43,7 +43,7 @@ def _listen(port: int | None) -> socket.socket:
     try:
         return listen(port)
     except OSError as error:
-        cause = "is not allowed" if isinstance(error, PermissionError) else "is already in use"
+        cause = "is not allowed" if isinstance(error, PermissionError) else "is in use"
         raise CommandError(
             f"Port {port} {cause}. Close the program that holds it, or choose another port with "
             "`memeveil run --port N` and pair your browsers again with `memeveil pair`."
