@@ -53,10 +53,14 @@ class Judge:
         assert worst.image is not None
 
         def with_caption(caption: str) -> float:
-            return float(self._scores(self._run(worst.image, caption, self._blind_to(Tokens, worst)))[index])
+            return float(
+                self._scores(self._run(worst.image, caption, self._outputs_of(Pixels, worst)))[index]
+            )
 
         def with_picture(image: Image.Image) -> float:
-            return float(self._scores(self._run(image, worst.caption, self._blind_to(Pixels, worst)))[index])
+            return float(
+                self._scores(self._run(image, worst.caption, self._outputs_of(Tokens, worst)))[index]
+            )
 
         words = telling_words(worst.caption, with_caption)
         return Reasons(worst.caption, words, telling_regions(worst.image, with_picture))
@@ -81,9 +85,8 @@ class Judge:
                 known[runner.stage.name] = runner.run(material)
         return material
 
-    def _blind_to(self, changed: type, material: Material) -> dict[str, np.ndarray]:
-        """The outputs that still hold when one kind of input changes."""
-        unchanged = Pixels if changed is Tokens else Tokens
+    def _outputs_of(self, unchanged: type, material: Material) -> dict[str, np.ndarray]:
+        """The outputs that need no new run, since their stages read only that kind of input."""
         return {
             runner.stage.name: material.outputs[runner.stage.name]
             for runner in self._runners

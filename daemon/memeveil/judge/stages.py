@@ -41,6 +41,11 @@ class StageRunner:
         return np.concatenate([self._session.run(None, feed)[0] for feed in feeds])
 
 
+def tokenizer_text(caption: str) -> str:
+    """What a tokenizer is given, in serving and in training alike."""
+    return " ".join(caption.lower().split())
+
+
 def feeder_for(spec: Input, pack_folder: Path) -> Feeder:
     if isinstance(spec, Pixels):
         return _pixel_feeder(spec)
@@ -69,7 +74,7 @@ def _token_feeder(spec: Tokens, pack_folder: Path) -> Feeder:
         tokenizer.enable_padding(length=spec.length, pad_id=spec.pad_id)
 
     def feed(material: Material) -> list[np.ndarray]:
-        first = tokenizer.encode(" ".join(material.caption.lower().split()))
+        first = tokenizer.encode(tokenizer_text(material.caption))
         windows = [first] if spec.overlap is None else [first, *first.overflowing]
         return [np.array([window.ids], np.int64) for window in windows]
 

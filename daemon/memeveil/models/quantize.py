@@ -1,7 +1,6 @@
 """The ways to store a stage in 8 bits. The fastest on one processor is the slowest on another."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +12,9 @@ from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 SMALLEST_TABLE = 1_000_000
 
 
-def _blockwise(source: Path, target: Path, accuracy_level: int) -> None:
+def _blockwise(source: Path, target: Path) -> None:
     quantizer = MatMulNBitsQuantizer(
-        onnx.load(source), bits=8, block_size=128, is_symmetric=True, accuracy_level=accuracy_level
+        onnx.load(source), bits=8, block_size=128, is_symmetric=True, accuracy_level=4
     )
     quantizer.process()
     onnx.save(quantizer.model.model, target)
@@ -36,7 +35,7 @@ def _dynamic(source: Path, target: Path) -> None:
 
 # Most faithful first.
 VARIANTS: dict[str, Callable[[Path, Path], None]] = {
-    "blockwise": partial(_blockwise, accuracy_level=4),
+    "blockwise": _blockwise,
     "dynamic": _dynamic,
 }
 

@@ -26,9 +26,14 @@ class Profile(Struct, frozen=True):
 
     def rate_on(self, site: str) -> float:
         """A rule covers its site's subdomains, and the longest match wins."""
-        labels = site.lower().rstrip(".").split(".")
+        labels = site_name(site).split(".")
         parents = (".".join(labels[start:]) for start in range(len(labels)))
         return next((self.sites[name] for name in parents if name in self.sites), self.false_alarm_rate)
+
+
+def site_name(host: str) -> str:
+    """The one spelling under which rules are stored and looked up."""
+    return host.lower().rstrip(".")
 
 
 def tidy_topics(typed: Iterable[str]) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from memeveil.judge import limits
 from memeveil.server.connection import Connection
 from memeveil.server.messages import MAX_HEADER_BYTES
 from memeveil.server.pairing import shake_hands
+from memeveil.server.requests import error_message
 from memeveil.service.service import Refused, Service
 from memeveil.store.database import StoreError
 
@@ -82,7 +83,7 @@ class Server:
         except (Refused, StoreError) as error:
             code = error.code if isinstance(error, Refused) else "not_saved"
             with suppress(ConnectionError):
-                await peer.send_json({"type": "error", "id": None, "code": code, "message": str(error)})
+                await peer.send_json(error_message(None, code, str(error)))
         except (TimeoutError, ConnectionError):
             pass
         finally:

@@ -11,7 +11,7 @@ from aiohttp import WSMsgType, web
 from memeveil.judge import limits
 from memeveil.judge.errors import Unjudgeable
 from memeveil.server import messages
-from memeveil.server.requests import Json, Request, answer, policy_message
+from memeveil.server.requests import Json, Request, answer, error_message, policy_message
 from memeveil.service.queue import Ticket
 from memeveil.service.service import Refused, Service
 from memeveil.service.worker import Status
@@ -65,7 +65,9 @@ class Connection:
                     self._obey(messages.parse_text(frame.data))
             except messages.BadMessage as error:
                 # An id that is in use belongs to the earlier request, which keeps its one answer.
-                self._send(_error(None if error.id in self._pending else error.id, error.code, str(error)))
+                self._send(
+                    error_message(None if error.id in self._pending else error.id, error.code, str(error))
+                )
             await asyncio.sleep(0)  # Buffered messages would otherwise starve every other task.
             if self._outbox.qsize() > BACKLOG:
                 await self._outbox.join()
@@ -91,9 +93,11 @@ class Connection:
 
     def _begin(self, request: Request, files: list[bytes]) -> None:
         if request.id in self._pending:
-            return self._send(_error(None, "bad_message", f"the id {request.id} is already in use"))
+            return self._send(error_message(None, "bad_message", f"the id {request.id} is already in use"))
         if files and sum(pending.is_upload for pending in self._pending.values()) >= CREDIT:
-            return self._send(_error(request.id, "no_credit", f"at most {CREDIT} uploads may be unanswered"))
+            return self._send(
+                error_message(request.id, "no_credit", f"at most {CREDIT} uploads may be unanswered")
+            )
         ticket = Ticket(request.priority if isinstance(request, messages.Upload) else 0)
         task = asyncio.create_task(answer(self._service, self._profile, request, files, ticket))
         self._pending[request.id] = _Pending(task, ticket, bool(files))
@@ -104,14 +108,16 @@ class Connection:
         try:
             self._send({"id": request_id, **task.result()})
         except asyncio.CancelledError:
-            self._send(_error(request_id, "cancelled", "the request was cancelled"))
+            self._send(error_message(request_id, "cancelled", "the request was cancelled"))
         except (Unjudgeable, Refused) as error:
-            self._send(_error(request_id, error.code, str(error)))
+            self._send(error_message(request_id, error.code, str(error)))
         except StoreError as error:
-            self._send(_error(request_id, "not_saved", str(error)))
+            self._send(error_message(request_id, "not_saved", str(error)))
         except Exception as error:
             log.exception("A request failed")
-            self._send(_error(request_id, "failed", f"the daemon failed on it ({type(error).__name__})"))
+            self._send(
+                error_message(request_id, "failed", f"the daemon failed on it ({type(error).__name__})")
+            )
 
     def _send(self, message: Json) -> None:
         if self._outbox.qsize() < 10 * BACKLOG:
@@ -128,7 +134,3 @@ class Connection:
 
     def _on_stale(self, hashes: list[str]) -> None:
         self._send({"type": "stale", "hashes": hashes})
-
-
-def _error(request_id: int | None, code: str, message: str) -> Json:
-    return {"type": "error", "id": request_id, "code": code, "message": message}

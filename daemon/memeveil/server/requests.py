@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from memeveil.policy.profile import level_of, rate_of
+from memeveil.policy.profile import level_of, rate_of, site_name
 from memeveil.server import messages
 from memeveil.service.queue import Ticket
 from memeveil.service.service import Refused, Service, Verdict, Viewer
@@ -34,6 +34,10 @@ async def answer(
             return {"type": "done"}
 
 
+def error_message(request_id: int | None, code: str, message: str) -> Json:
+    return {"type": "error", "id": request_id, "code": code, "message": message}
+
+
 def policy_message(service: Service, name: str) -> Json:
     profile = service.profiles[name]
     return {
@@ -62,7 +66,7 @@ def _verdict(verdict: Verdict) -> Json:
 def _changes(request: messages.Set, old_sites: dict[str, float]) -> Json:
     sites = dict(old_sites)
     for site, level in request.sites.items():
-        name = site.lower().rstrip(".")
+        name = site_name(site)
         if level is None:
             sites.pop(name, None)
         else:

@@ -8,6 +8,7 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import AutoModel
 
+from memeveil.judge.stages import tokenizer_text
 from memeveil.models.sources import fetch
 from memeveil_training.language.encoders import Encoder
 
@@ -79,7 +80,7 @@ class Batcher:
         self._pad_id = self._tokenizer.token_to_id("<pad>") or 0
 
     def ids(self, text: str) -> list[int]:
-        ids: list[int] = self._tokenizer.encode(" ".join(text.lower().split())).ids
+        ids: list[int] = self._tokenizer.encode(tokenizer_text(text)).ids
         return ids
 
     def __call__(self, texts: list[str]) -> tuple[Tensor, Tensor]:
