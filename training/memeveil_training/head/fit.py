@@ -16,7 +16,7 @@ from memeveil_training.head.thresholds import operating_points
 from memeveil_training.losses import masked_cross_entropy
 from memeveil_training.table import Table
 
-# The paper's batch of 32 at a rate of 1e-4, both times four: a CPU takes a third of the time.
+# The paper's batch of 32 at a rate of 1e-4, both times four: fewer steps suit a CPU.
 BATCH = 128
 RATE = 4e-4
 WEIGHT_DECAY = 1e-4

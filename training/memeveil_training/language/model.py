@@ -19,7 +19,7 @@ WINDOW = 96
 
 
 def compute_type() -> torch.dtype:
-    """Where the processor has bfloat16, it is about twice as fast."""
+    """Where the processor has bfloat16, it is the faster."""
     has_bfloat16 = torch.cuda.is_available() or torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if has_bfloat16 else torch.float32
 
@@ -51,7 +51,7 @@ def load_encoder(encoder: Encoder, **options: Any) -> nn.Module:
 class LanguageModel(nn.Module):
     def __init__(self, encoder: Encoder, *, adapt: bool = True) -> None:
         super().__init__()
-        # Drawing dropout masks would take a fifth of the time on a CPU, and a short run does not overfit.
+        # Drawing dropout masks costs time on a CPU, and a run this short has little need of them.
         no_dropout = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
         self.encoder = load_encoder(encoder, dtype=compute_type(), attn_implementation="eager", **no_dropout)
         linears = [(name, part) for name, part in self.encoder.named_modules() if isinstance(part, nn.Linear)]
