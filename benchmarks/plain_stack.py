@@ -56,13 +56,13 @@ def resized(path: Path, side: int) -> bytes:
 
 async def compare(memes: list[bytes], plain: Callable[[bytes], None]) -> None:
     pack = Pack.open()
-    service = Service(pack, Worker(PackLoader(pack, models_folder())), Store(None), spread_blocks=False)
+    service = Service(pack, Worker(PackLoader(pack, models_folder())), Store(None))
     seconds: dict[str, list[float]] = {"memeveil": [], "plain stack": []}
     try:
         for data in memes:
             await asyncio.sleep(REST_SECONDS)
             start = time.perf_counter()
-            await service.judge([data], Viewer(), Ticket())
+            await service.judge([data], Viewer(private=True), Ticket())
             middle = time.perf_counter()
             plain(data)
             seconds["memeveil"].append(middle - start)

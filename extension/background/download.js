@@ -5,7 +5,6 @@ import { isLiteral, isPrivate } from "./hosts.js";
 import { Failure } from "./messages.js";
 import { guarded, withRule } from "./network-rules.js";
 
-const MAX_BYTES = 32 * 1024 * 1024;
 const PATIENCE_MS = 30_000;
 
 /**
@@ -20,14 +19,15 @@ const PATIENCE_MS = 30_000;
  * @param {string} address
  * @param {Asker} asker
  * @param {AbortSignal} signal
+ * @param {number} maxBytes
  * @param {(file: Blob) => Promise<T>} accept
  * @returns {Promise<T>}
  */
-export async function download(address, asker, signal, accept) {
+export async function download(address, asker, signal, maxBytes, accept) {
   const url = new URL(address);
   if (!mayFetch(url, asker)) throw new Failure("unreadable");
   await guarded;
-  const get = () => fetchBounded(url, signal);
+  const get = () => fetchBounded(url, signal, maxBytes);
   const barred = url.protocol !== "file:" && (isLiteral(url.hostname) || isPrivate(url.hostname));
   const attempt = barred ? () => withRule(url, { type: "allow" }, get) : get;
   try {
@@ -59,13 +59,14 @@ function mayFetch(url, { frame, top }) {
 /**
  * @param {URL} url
  * @param {AbortSignal} signal
+ * @param {number} maxBytes
  */
-async function fetchBounded(url, signal) {
+async function fetchBounded(url, signal, maxBytes) {
   let bytes = 0;
   const bound = new TransformStream({
     transform(chunk, controller) {
       bytes += chunk.byteLength;
-      if (bytes > MAX_BYTES) throw new Error("too large");
+      if (bytes > maxBytes) throw new Error("too large");
       controller.enqueue(chunk);
     },
   });
@@ -81,6 +82,6 @@ async function fetchBounded(url, signal) {
     const headers = { "Content-Type": response.headers.get("Content-Type") ?? "" };
     return await new Response(response.body.pipeThrough(bound), { headers }).blob();
   } catch {
-    throw new Failure(bytes > MAX_BYTES ? "too_large" : "unreadable");
+    throw new Failure(bytes > maxBytes ? "too_large" : "unreadable");
   }
 }

@@ -18,7 +18,7 @@ const DAEMON_FORMATS = /^(\xff\xd8\xff|\x89PNG|GIF8|RIFF....WEBP|BM|....ftypavi[
 export async function filesOf(material, asker, limits, signal) {
   if ("url" in material) {
     const accept = (/** @type {Blob} */ file) => prepare(file, material.shape, limits.max_bytes);
-    return [await download(material.url, asker, signal, accept)];
+    return [await download(material.url, asker, signal, limits.max_bytes, accept)];
   }
   const sent = material.files.slice(0, limits.max_frames);
   const maxBytes = limits.max_bytes / sent.length;

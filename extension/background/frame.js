@@ -4,10 +4,14 @@ import { download } from "./download.js";
 import { showReasons } from "./explain.js";
 import { filesOf, toDataUrl } from "./files.js";
 import { injectInto, reachShadows } from "./injection.js";
-import { requireConnection, showUncheckedUntilBack } from "./link.js";
+import { changeProfile, requireConnection, showUncheckedUntilBack } from "./link.js";
 import { Failure, outcomeOf } from "./messages.js";
 import { canShowUnchecked, modeFor } from "./mode.js";
+import { withPin } from "./pin.js";
 import { categoryLabel } from "./wording.js";
+
+// Chromium drops a message past 64 MiB, and base64 adds a third.
+const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 
 /**
  * A request in progress. `relayed` is set once the daemon's connection has it.
@@ -50,7 +54,7 @@ export class Frame {
   }
 
   sendMode() {
-    const mode = modeFor(this.place);
+    const mode = modeFor(this.place, this.sender.url);
     const text = JSON.stringify(mode);
     if (text !== this.#lastMode) this.send({ type: "mode", mode });
     this.#lastMode = text;
@@ -89,23 +93,33 @@ export class Frame {
     const { signal } = task.controller;
     const files = (/** @type {import("./messages.js").Material} */ material) =>
       filesOf(material, this.#asker, requireConnection().limits, signal);
+    const unlock = (/** @type {string} */ purpose) =>
+      withPin(purpose, (proof) => this.#relay(task, { type: "reveal", ...proof }).then(() => proof));
     switch (request.type) {
       case "judge":
         return toVerdict(await this.#relay(task, { type: "judge" }, await files(request.material)));
       case "lookup":
         return toVerdict(await this.#relay(task, { type: "lookup", hash: request.hash }));
-      case "correct":
-        return this.#relay(task, { type: "correct", label: request.label }, await files(request.material));
-      case "explain": {
-        if (modeFor(this.place).locked) throw new Failure("locked");
+      case "ask":
+        return this.#relay(task, { type: "ask" }, await files(request.material));
+      case "reveal":
+        return void (await unlock("reveal this image"));
+      case "correct": {
         const frames = await files(request.material);
-        return showReasons(frames[0], this.#relay(task, { type: "explain" }, frames));
+        return withPin(`mark this image as ${request.label === "fine" ? "fine" : "harmful"}`, (proof) =>
+          this.#relay(task, { type: "correct", label: request.label, ...proof }, frames),
+        );
+      }
+      case "explain": {
+        const frames = await files(request.material);
+        const proof = await unlock("see why this image is blocked");
+        return showReasons(frames[0], this.#relay(task, { type: "explain", ...proof }, frames));
       }
       case "download":
-        return download(request.url, this.#asker, signal, toDataUrl);
+        return download(request.url, this.#asker, signal, MAX_MESSAGE_BYTES, toDataUrl);
       case "allow-site":
         if (this.place.private) throw new Failure("private");
-        return requireConnection().request({ type: "set", sites: { [this.place.site]: "off" } }).answer;
+        return changeProfile({ sites: { [this.place.site]: "off" } });
       case "show-unchecked":
         return canShowUnchecked() && showUncheckedUntilBack();
       case "reach-frames":
@@ -132,9 +146,9 @@ export class Frame {
 }
 
 /**
- * @param {{action: string, category: string | null, hash: string}} answer
+ * @param {{action: import("./messages.js").Verdict["action"], category: string | null, hash: string}} answer
  * @returns {import("./messages.js").Verdict}
  */
 function toVerdict({ action, category, hash }) {
-  return { blocked: action !== "show", label: categoryLabel(category), hash };
+  return { action, label: categoryLabel(category), hash };
 }

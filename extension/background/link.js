@@ -3,6 +3,7 @@
 import { Connection } from "./connection.js";
 import { shakeHands } from "./handshake.js";
 import { Failure } from "./messages.js";
+import { withPin } from "./pin.js";
 import { IS_PRIVATE_WORKER } from "./platform.js";
 import { fingerprint, parseCode } from "./secrets.js";
 
@@ -32,6 +33,9 @@ const session = {
 let connection = null;
 /** @type {Credentials | null} The code that `memeveil extension` left, until it is used or refused. */
 let bundledCode = null;
+/** @type {Credentials | null} The code that an administrator's policy gives. No other daemon will do. */
+let managedCode = null;
+let connecting = Promise.resolve();
 let retryMs = FIRST_RETRY_MS;
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let retryTimer;
@@ -53,7 +57,11 @@ export const link = {
     return !kept.pairing && !bundledCode;
   },
   get policy() {
-    return kept.policy;
+    // Only the daemon can end a timed pause, so one must not outlast it.
+    return !connection && kept.policy?.pause_is_timed ? { ...kept.policy, paused: false } : kept.policy;
+  },
+  get settingsAddress() {
+    return `http://127.0.0.1:${kept.pairing?.port}/settings`;
   },
   get connection() {
     return connection;
@@ -72,6 +80,22 @@ export async function startLink() {
   bundledCode = IS_PRIVATE_WORKER ? null : await readBundledCode();
   if (IS_PRIVATE_WORKER) chrome.storage.local.onChanged.addListener(followPairing);
   reconnect();
+  // Not awaited: Chromium can take seconds to answer at its start.
+  followManagedCode();
+  chrome.storage.onChanged.addListener((_, area) => area === "managed" && followManagedCode());
+}
+
+async function followManagedCode() {
+  // Firefox refuses where there is no policy.
+  const managed = await chrome.storage.managed.get().catch(() => null);
+  managedCode = parseCode(String(managed?.pairingCode ?? ""));
+  if (!managedCode || IS_PRIVATE_WORKER) return;
+  // Once used it is left alone, or it would undo a parent's choice of profile, or a revocation.
+  const isUsed = (await fingerprint(managedCode.secret)) === kept.usedCode;
+  if (isUsed && kept.pairing?.port === managedCode.port) return;
+  bundledCode = managedCode;
+  connection?.close();
+  reconnect();
 }
 
 /** @param {Record<string, chrome.storage.StorageChange>} changes Pairing happens in the other worker. */
@@ -87,17 +111,27 @@ export function requireConnection() {
   return connection;
 }
 
+/** @param {object} changes */
+export function changeProfile(changes) {
+  const purpose = "paused" in changes ? "pause the filter" : "loosen the filter";
+  return withPin(
+    purpose,
+    (proof) => requireConnection().request({ ...changes, ...proof, type: "set" }).answer,
+  );
+}
+
 /** @param {string} typedCode */
 export async function pair(typedCode) {
   const code = parseCode(typedCode);
   if (!code) throw new Failure("bad_code", "That is not a whole pairing code. Check it for typing errors.");
   // Otherwise a second, unlocked daemon would be a way around the lock.
-  if (kept.policy?.locked && !kept.refused && code.port !== kept.pairing?.port) {
+  const boundTo = managedCode ?? (kept.policy?.locked && !kept.refused ? kept.pairing : null);
+  if (boundTo && code.port !== boundTo.port) {
     throw new Failure("locked", "This browser's profile is locked, so it cannot pair with another memeveil.");
   }
   const failure = await connect(code);
   if (failure === "not_paired") {
-    throw new Failure(failure, "That code is wrong, used or expired. Run “memeveil pair” for a new one.");
+    throw new Failure(failure, "That code is wrong, used or expired. Get a new one from memeveil.");
   }
   if (failure) throw new Failure(failure, "memeveil did not answer. Start it, then try again.");
 }
@@ -116,7 +150,11 @@ async function readBundledCode() {
   }
 }
 
-async function reconnect() {
+function reconnect() {
+  connecting = connecting.then(tryEachSecret);
+}
+
+async function tryEachSecret() {
   if (bundledCode && !connection) {
     const code = bundledCode;
     const failure = await connect(code);
@@ -161,6 +199,10 @@ async function connect(credentials) {
     opened = await shakeHands(credentials);
   } catch (error) {
     return error instanceof Failure ? error.code : "gone";
+  }
+  if (managedCode && managedCode.port !== credentials.port) {
+    opened.socket.close();
+    return "not_paired";
   }
   connection?.close();
   clearTimeout(retryTimer);

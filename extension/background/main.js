@@ -3,9 +3,10 @@
 import { reasonsFor } from "./explain.js";
 import { Frame } from "./frame.js";
 import { ensureInjected, injectIntoOpenTabs } from "./injection.js";
-import { link, pair, requireConnection, showUncheckedUntilBack, startLink } from "./link.js";
+import { changeProfile, link, pair, showUncheckedUntilBack, startLink } from "./link.js";
 import { outcomeOf } from "./messages.js";
 import { canShowUnchecked } from "./mode.js";
+import { servePinWindow } from "./pin.js";
 import { OWN_ORIGIN } from "./platform.js";
 import { overviewOf, showBadge } from "./toolbar.js";
 
@@ -85,7 +86,9 @@ async function obey(command) {
     case "pair":
       return pair(command.code);
     case "set":
-      return requireConnection().request({ ...command.changes, type: "set" }).answer;
+      return changeProfile(command.changes);
+    case "settings":
+      return openSettings();
     case "show-unchecked":
       return canShowUnchecked() && showUncheckedUntilBack();
     case "reasons":
@@ -93,7 +96,17 @@ async function obey(command) {
   }
 }
 
-chrome.runtime.onConnect.addListener((port) => (isOwnPage(port.sender) ? servePanel : serveFrame)(port));
+async function openSettings() {
+  if (!link.connection) return chrome.runtime.openOptionsPage();
+  const { url } = await link.connection.request({ type: "settings" }).answer;
+  await chrome.tabs.create({ url });
+}
+
+chrome.runtime.onConnect.addListener((port) => {
+  if (!isOwnPage(port.sender)) serveFrame(port);
+  else if (port.name.startsWith("pin-")) servePinWindow(port);
+  else servePanel(port);
+});
 
 chrome.runtime.onMessage.addListener((command, sender, respond) => {
   if (!isOwnPage(sender)) return false;

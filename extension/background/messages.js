@@ -5,7 +5,9 @@
  * @typedef {object} Policy
  * @property {number} revision
  * @property {boolean} paused
+ * @property {boolean} pause_is_timed
  * @property {boolean} locked
+ * @property {boolean} keeps_log
  * @property {string} preset
  * @property {Record<string, string>} sites
  * @property {string[]} [topics]
@@ -45,16 +47,16 @@
  * @typedef {({files: string[]} | {url: string}) & {shape?: Size}} Material
  */
 
-/** @typedef {{blocked: boolean, label: string, hash: string}} Verdict */
+/** @typedef {{action: "show" | "label" | "blur" | "hide", label: string, hash: string}} Verdict */
 /** @typedef {{blocked: number, shown: number, waiting: number, unchecked: number}} Counts */
 
 /**
  * @typedef {{type: "judge", material: Material, priority: number}
  *   | {type: "lookup", hash: string}
- *   | {type: "explain", material: Material}
+ *   | {type: "explain" | "ask", material: Material}
  *   | {type: "correct", material: Material, label: "fine" | "harmful"}
  *   | {type: "download", url: string}
- *   | {type: "allow-site" | "show-unchecked" | "reach-shadows" | "reach-frames"}} FrameRequest
+ *   | {type: "reveal" | "allow-site" | "show-unchecked" | "reach-shadows" | "reach-frames"}} FrameRequest
  */
 
 /**
@@ -81,13 +83,13 @@
  * @property {boolean} canSet
  * @property {boolean} canShowUnchecked
  * @property {boolean} hasAccess
- * @property {{site: string, private: boolean, counts: Counts} | null} page
+ * @property {{site: string, private: boolean, inherited?: string, counts: Counts} | null} page
  */
 
 /**
  * @typedef {{type: "pair", code: string}
  *   | {type: "set", changes: object}
- *   | {type: "show-unchecked"}
+ *   | {type: "show-unchecked" | "settings"}
  *   | {type: "reasons", token: string}} Command
  */
 

@@ -7,17 +7,20 @@ import { OUTAGE_REASONS } from "./wording.js";
 
 /**
  * @param {Place} place
+ * @param {string} [address] The frame's own.
  * @returns {import("./messages.js").Mode}
  */
-export function modeFor(place) {
+export function modeFor(place, address) {
   const { phase, policy, connection } = link;
   const reason = OUTAGE_REASONS[phase];
   // A revoked browser gets none of the leave that its old profile gave.
   const revoked = phase === "refused";
   const resting = phase === "unpaired" || phase === "quit" || policy?.paused || isOff(place.site);
+  // It blurs its own pictures, and only the daemon can be at its port while the connection holds.
+  const isSettingsPage = Boolean(connection) && address?.split("#")[0] === link.settingsAddress;
   const waived = link.showUnchecked && !policy?.locked && Boolean(reason);
   return {
-    filtering: revoked || !resting,
+    filtering: revoked || !(resting || isSettingsPage),
     epoch: connection && policy && !reason ? `${connection.id}:${policy.revision}` : "",
     outage: reason ? { reason, remedy: canShowUnchecked() ? "show-unchecked" : undefined } : null,
     showUnchecked: !revoked && (policy?.unchecked === "show" || waived),
@@ -34,9 +37,12 @@ export function canShowUnchecked() {
 }
 
 /** @param {string} site */
-export function isOff(site) {
+export const isOff = (site) => ruleFor(site) === "off";
+
+/** @param {string} site */
+export function ruleFor(site) {
   const rules = new Map(Object.entries(link.policy?.sites ?? {}));
-  const labels = site.split(".");
+  const labels = site.replace(/\.$/, "").split(".");
   const longestMatch = labels.map((_, i) => labels.slice(i).join(".")).find((name) => rules.has(name));
-  return longestMatch !== undefined && rules.get(longestMatch) === "off";
+  return longestMatch && rules.get(longestMatch);
 }

@@ -1,7 +1,7 @@
 // What the badge, the popup and the options page show.
 
 import { link } from "./link.js";
-import { canShowUnchecked, isOff } from "./mode.js";
+import { canShowUnchecked, isOff, ruleFor } from "./mode.js";
 import { ignore } from "./platform.js";
 import { summarize } from "./wording.js";
 
@@ -22,10 +22,17 @@ export function overviewOf(frames, hasAccess) {
     phase: link.phase,
     summary: summarize({ hasAccess, siteIsOff: Boolean(place && isOff(place.site)) }),
     policy: link.policy,
-    canSet: Boolean(link.connection && link.policy && !link.policy.locked),
+    canSet: Boolean(link.connection && link.policy),
     canShowUnchecked: canShowUnchecked(),
     hasAccess,
-    page: place ? { site: place.site, private: place.private, counts } : null,
+    page: place
+      ? {
+          site: place.site,
+          private: place.private,
+          inherited: ruleFor(place.site.replace(/^[^.]*\.?/, "")),
+          counts,
+        }
+      : null,
   };
 }
 

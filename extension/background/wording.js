@@ -7,7 +7,7 @@ const CATEGORY_LABELS = new Map([
   ["bullying", "Bullying"],
   ["offensive", "Offensive"],
   ["harmful", "Harmful"],
-  ["marked", "Blocked by you"],
+  ["marked", "Blocked by hand"],
 ]);
 
 /** @param {string | null} category */
@@ -46,11 +46,11 @@ export function summarize({ hasAccess, siteIsOff }) {
   if (outage) {
     const shown = policy?.unchecked === "show" || (link.showUnchecked && !policy?.locked);
     const fix = {
-      broken: `${status.detail} Run “memeveil doctor”.`,
+      broken: `${status.detail} Its settings page can try again.`,
       incompatible: "Install the same version of memeveil and of this extension.",
     }[/** @type {"broken"} */ (phase)];
     const effect = shown ? "New images show unchecked." : "New images stay veiled.";
-    return bad(outage, `${effect} ${fix?.trim() ?? "Start it with “memeveil”."}`);
+    return bad(outage, `${effect} ${fix?.trim() ?? "Start it from your applications menu."}`);
   }
   if (phase === "connecting") return idle("Connecting", "", "…");
   if (phase === "preparing") return idle("Getting ready", status.detail || "The models are loading.", "…");

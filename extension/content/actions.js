@@ -4,7 +4,9 @@
 
 /** @type {Record<string, string>} */
 const APOLOGIES = {
-  locked: "This profile is locked.",
+  locked: "That needs the PIN.",
+  declined: "It has been decided that this image stays blocked.",
+  too_many: "Too many requests are waiting for an answer.",
   private: "Nothing is saved from a private window.",
   gone: "memeveil is not running.",
   not_saved: "memeveil could not save that.",
@@ -28,15 +30,16 @@ function describe(picture) {
   const { state, verdict } = picture;
   const problem = verdict ? null : (mode.outage ?? picture.problem);
   const words = { title: verdict?.label || "Not checked", detail: problem?.reason ?? "" };
-  if (mode.locked) return { ...words, actions: [] };
-
-  const toggle = () => {
-    picture.revealed = !picture.revealed;
-    picture.changed();
-  };
   /** @type {Action[]} */
-  const actions = [{ text: state === "revealed" ? "Cover" : "Reveal", run: toggle }];
-  if (verdict && mode.epoch) {
+  const actions = [];
+  const isShut = mode.locked && (state === "blocked" || state === "unchecked");
+  // Only the daemon can check the PIN.
+  if (isShut && !mode.epoch) return { ...words, actions };
+  if (isShut && verdict && !mode.private)
+    actions.push({ text: "Ask to unblock", run: () => askToUnblock(picture) });
+  if (state !== "labelled")
+    actions.push({ text: state === "revealed" ? "Cover" : "Reveal", run: () => toggle(picture) });
+  if (verdict && mode.epoch && !isShut) {
     actions.push({ text: "Why?", run: () => picture.ask((material) => ({ type: "explain", material })) });
     if (!mode.private) actions.push({ text: "This is fine", run: () => correct(picture, "fine") });
   }
@@ -48,6 +51,20 @@ function describe(picture) {
     actions.push({ text: "Try again", run: () => retry(picture) });
   }
   return { ...words, actions };
+}
+
+/** @param {Picture} picture */
+async function toggle(picture) {
+  const revealed = !picture.revealed;
+  if (revealed && mode.locked) await backgroundPort.request({ type: "reveal" });
+  picture.revealed = revealed;
+  picture.changed();
+}
+
+/** @param {Picture} picture */
+async function askToUnblock(picture) {
+  await picture.ask((material) => ({ type: "ask", material }));
+  overlay.say("Asked. It will show here if the answer is yes.");
 }
 
 /** @param {Picture} picture */

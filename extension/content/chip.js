@@ -29,7 +29,7 @@ class Chip {
     this.node.className = Object.keys(classes)
       .filter((name) => classes[name])
       .join(" ");
-    this.#fill(describe(picture));
+    this.#fill(describe(picture), picture.state === "labelled");
     // An open chip may be wider than its image, but never leaves the viewport.
     const room = document.documentElement.clientWidth;
     const half =
@@ -44,15 +44,18 @@ class Chip {
     (first ?? this.node).focus({ preventScroll: true });
   }
 
-  /** @param {ReturnType<typeof describe>} description */
-  #fill({ title, detail, actions }) {
+  /**
+   * @param {ReturnType<typeof describe>} description
+   * @param {boolean} labelled
+   */
+  #fill({ title, detail, actions }, labelled) {
     this.#actions = actions;
     const content = JSON.stringify([title, detail, actions]);
     if (content === this.#content) return;
     this.#content = content;
     this.#title.dataset.text = title;
     this.#detail.dataset.text = detail;
-    this.node.ariaLabel = `Image veiled by memeveil: ${[title, detail].filter(Boolean).join(". ")}`;
+    this.node.ariaLabel = `Image ${labelled ? "flagged" : "veiled"} by memeveil: ${[title, detail].filter(Boolean).join(". ")}`;
     // Buttons are reused, so that "Reveal" keeps the focus as it turns into "Cover".
     const buttons = this.#buttons.children;
     while (buttons.length > actions.length) buttons[actions.length].remove();

@@ -31,6 +31,7 @@ function changeMode(next) {
   if (next.epoch !== mode.epoch) Picture.doubt();
   // While it rests, the scanner does not look for backgrounds.
   if (next.filtering && !mode.filtering) scanner.scan(document.documentElement, NEW_TREE);
+  if (next.locked && !mode.locked) for (const picture of Picture.live.values()) picture.revealed = false;
   Object.assign(mode, next);
   if (looksChanged) Surface.invalidateAll();
   counter.sent = "";

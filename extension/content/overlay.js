@@ -6,6 +6,7 @@
 const FOLLOW_MS = 250;
 const TOAST_MS = 5000;
 const CHIP_INSET = 8;
+const WITH_CHIP = ["blocked", "unchecked", "revealed", "labelled"];
 const CONTAINED_EVENTS = ["click", "auxclick", "dblclick", "keydown", "keyup"].concat(
   ["mouse", "pointer"].flatMap((device) => [`${device}down`, `${device}up`]),
 );
@@ -43,8 +44,7 @@ const overlay = new (class {
 
   #veiled() {
     return [...Surface.near].filter(({ priority, worst }) => {
-      const state = priority === VISIBLE && worst?.state;
-      return state === "blocked" || state === "unchecked" || state === "revealed";
+      return priority === VISIBLE && WITH_CHIP.includes(worst?.state ?? "");
     });
   }
 
@@ -134,7 +134,10 @@ function placeChip({ element, slot, worst }, controls) {
   const { clientWidth } = document.documentElement;
   const box = wholePage ? new DOMRect(0, 0, clientWidth, innerHeight) : element.getBoundingClientRect();
   // The middle belongs to any text or play button there. A revealed meme has its words above and below.
-  const corner = element.matches("video[controls]") || (slot !== "content" && hasText(element));
+  const corner =
+    worst?.state === "labelled" ||
+    element.matches("video[controls]") ||
+    (slot !== "content" && hasText(element));
   const atEdge = corner || worst?.state === "revealed";
   const left = Math.max(box.left, 0);
   const right = Math.min(box.right, clientWidth);

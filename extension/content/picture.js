@@ -1,6 +1,6 @@
 // One image, however many elements show it, with its verdict.
 
-/** @typedef {"shown" | "revealed" | "waiting" | "unchecked" | "blocked"} State */
+/** @typedef {"shown" | "labelled" | "revealed" | "waiting" | "unchecked" | "blocked" | "hidden"} State */
 
 // Verdicts for images that have left the page are kept up to this size, for when they return.
 const RETIRED_BYTES = 256 * 1024;
@@ -91,7 +91,7 @@ class Picture {
 
   /** What is known of it, whatever the user chooses to see. */
   get finding() {
-    if (this.verdict) return this.verdict.blocked ? "blocked" : "shown";
+    if (this.verdict) return ["show", "label"].includes(this.verdict.action) ? "shown" : "blocked";
     return this.kind !== "loading" && (this.problem || mode.outage) ? "unchecked" : "waiting";
   }
 
@@ -99,8 +99,10 @@ class Picture {
   get state() {
     const { finding } = this;
     if (finding === "waiting") return mode.showWaiting ? "shown" : finding;
+    if (this.verdict?.action === "label") return "labelled";
+    if (this.verdict?.action === "hide") return "hidden";
     if (finding === "shown" || (finding === "unchecked" && mode.showUnchecked)) return "shown";
-    return this.revealed && !mode.locked ? "revealed" : finding;
+    return this.revealed ? "revealed" : finding;
   }
 
   changed() {

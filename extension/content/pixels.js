@@ -1,5 +1,6 @@
 // The ways to an image's pixels: the page's own fetch, the background's fetch, and a canvas.
 
+// Chromium drops a message past 64 MiB, and base64 adds a third.
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const MAX_SNAPSHOT_PIXELS = 4_000_000;
 const VECTOR_PIXELS = 640 * 640;

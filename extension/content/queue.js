@@ -91,8 +91,8 @@ const queue = new (class {
     try {
       const verdict = await this.#verdictFor(picture, job);
       if (job.signal.aborted) return;
-      if (verdict.blocked && !picture.verdict?.blocked) picture.revealed = false;
-      Object.assign(picture, { verdict, problem: null, passed: picture.asked && !verdict.blocked });
+      if (verdict.action !== picture.verdict?.action) picture.revealed = false;
+      Object.assign(picture, { verdict, problem: null, passed: picture.asked && verdict.action === "show" });
     } catch (error) {
       if (job.signal.aborted) return;
       Object.assign(picture, { verdict: null, problem: PROBLEMS[codeOf(error)] ?? OTHER_PROBLEM });

@@ -11,7 +11,7 @@ const SLOTS = {
 };
 
 /** @type {State[]} Of a surface's pictures, the one latest in this list decides. */
-const SEVERITY = ["shown", "revealed", "waiting", "unchecked", "blocked"];
+const SEVERITY = ["shown", "labelled", "revealed", "waiting", "unchecked", "blocked", "hidden"];
 
 class Surface {
   /** @type {Map<Element, Surface[]>} */
@@ -185,7 +185,8 @@ class Surface {
     }
     this.pictures = reading?.pictures ?? [];
     const state = this.worst?.state ?? "shown";
-    if (state !== "shown" && state !== "revealed") this.mark = `${state} ${reading?.variant ?? ""}`.trim();
+    if (SEVERITY.indexOf(state) > SEVERITY.indexOf("revealed"))
+      this.mark = `${state} ${reading?.variant ?? ""}`.trim();
     // Content is hidden unless it is marked. A background is hidden only if it is.
     else this.mark = slot === "content" && reading ? "shown" : null;
     return this.#hold([...this.pictures, ...(reading?.measured ?? [])]);

@@ -1,15 +1,8 @@
-// What the popup, the options page and the explanation share.
+// What the popup, the options page and the small windows share.
 
 /** @typedef {import("../background/messages.js").Overview} Overview */
 
 const RECONNECT_MS = 300;
-
-export const LEVELS = [
-  { value: "off", text: "Off" },
-  { value: "relaxed", text: "Relaxed" },
-  { value: "balanced", text: "Balanced" },
-  { value: "strict", text: "Strict" },
-];
 
 /**
  * @template {HTMLElement} [T=HTMLElement]
@@ -75,6 +68,7 @@ function renderStatus({ summary, hasAccess, policy }) {
   setText(byId("advice"), summary.advice);
   byId("grant").hidden = hasAccess;
   byId("locked").hidden = !policy?.locked;
+  byId("logged").hidden = !policy?.keeps_log;
 }
 
 /**

@@ -1,13 +1,16 @@
-import { LEVELS, byId, watch } from "./panel.js";
+import { byId, watch } from "./panel.js";
 
 const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
 const command = watch(tab?.id ?? -1, render);
 
 /** @type {HTMLSelectElement} */
 const level = byId("level");
-level.append(new Option("", ""), ...LEVELS.map(({ text, value }) => new Option(text, value)));
+level.append(
+  ...["", "Off", "Relaxed", "Balanced", "Strict"].map((text) => new Option(text, text.toLowerCase())),
+);
 
-byId("settings").onclick = byId("pair").onclick = () => chrome.runtime.openOptionsPage();
+byId("settings").onclick = () => command({ type: "settings" });
+byId("pair").onclick = () => chrome.runtime.openOptionsPage();
 byId("show-unchecked").onclick = () => command({ type: "show-unchecked" });
 
 /** @param {import("./panel.js").Overview} overview */
@@ -20,12 +23,9 @@ function render({ phase, policy, page, canSet, canShowUnchecked }) {
 
   byId("site-row").hidden = !page?.site || !policy;
   if (page && policy) {
-    const rules = new Map(Object.entries(policy.sites));
-    const parent = [...rules.keys()].filter((site) => page.site.endsWith(`.${site}`));
-    const inherited = rules.get(parent.sort((a, b) => b.length - a.length)[0]) ?? policy.preset;
     byId("site").textContent = page.site;
-    level.options[0].text = `Default (${inherited})`;
-    level.value = rules.get(page.site) ?? "";
+    level.options[0].text = `Default (${page.inherited ?? policy.preset})`;
+    level.value = Object.hasOwn(policy.sites, page.site) ? policy.sites[page.site] : "";
     // A rule would leave the site's name on disk.
     level.disabled = !canSet || page.private;
     level.onchange = () => command({ type: "set", changes: { sites: { [page.site]: level.value || null } } });
@@ -33,7 +33,7 @@ function render({ phase, policy, page, canSet, canShowUnchecked }) {
 
   const pause = byId("pause");
   pause.hidden = !canSet;
-  pause.textContent = policy?.paused ? "Resume" : "Pause everywhere";
+  pause.textContent = policy?.paused ? "Resume" : "Pause on every site";
   pause.classList.toggle("primary", Boolean(policy?.paused));
   pause.onclick = () => command({ type: "set", changes: { paused: !policy?.paused } });
 }

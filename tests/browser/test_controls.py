@@ -3,7 +3,6 @@
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 from selenium.webdriver import Keys
-from selenium.webdriver.support.select import Select
 
 from tests.browser.rig.memes import Meme
 from tests.browser.rig.screen import Box
@@ -104,7 +103,7 @@ def test_the_context_menu_blocks_a_miss(browser):
     browser.expect(meme)
     browser.choose_from_context_menu(128, 60, "Block this image")
     browser.expect(meme, "blocked")
-    assert "Blocked by you" in until(browser.chips)[0]["label"]
+    assert "Blocked by hand" in until(browser.chips)[0]["label"]
     until(lambda: "Blocked." in browser.inspect("toast"))
 
 
@@ -220,33 +219,12 @@ def test_rules_follow_the_tabs_site_into_its_frames(daemon, browser, web):
         assert daemon.judged() - judged == (appearance == "blocked")
 
 
-def test_the_options_page_changes_the_profile(daemon, browser):
+def test_a_profile_may_show_images_while_they_are_checked(daemon, browser):
     meme = Meme(True)
     daemon.hold()
     browser.show(meme)
     browser.expect(meme, "waiting")
-    with browser.options() as driver:
-        driver.find_element("css selector", "[name=waiting][value=show]").click()
-        driver.find_element("css selector", "[name=preset][value=relaxed]").click()
-        Select(driver.find_element("id", "new-level")).select_by_value("strict")
-        driver.find_element("id", "new-site").send_keys("https://Forum.example/thread?x=<b>", Keys.ENTER)
-        until(lambda: driver.find_elements("id", "remove-site-forum.example"))
-    policy = browser.inspect("overview")["policy"]
-    assert (policy["preset"], policy["sites"]) == ("relaxed", {"forum.example": "strict"})
+    browser.set(waiting="show")
     browser.expect(meme, "sharp")
     daemon.release()
     browser.expect(meme)
-    with browser.options() as driver:
-        driver.find_element("id", "remove-site-forum.example").click()
-    until(lambda: browser.inspect("overview")["policy"]["sites"], {})
-
-
-def test_a_topic_is_added_named_as_text_and_removed(browser):
-    with browser.options() as driver:
-        for count, topic in enumerate(["<b>spiders</b>", "Magenta"], 1):
-            driver.find_element("id", "new-topic").send_keys(topic, Keys.ENTER)
-            until(lambda: len(driver.find_elements("css selector", "#topics li")), count)
-            until(lambda: driver.find_element("id", "new-topic").get_property("value"), "")
-        assert driver.find_element("css selector", "#topics span").text == "<b>spiders</b>"
-        driver.find_element("css selector", "#topics button").click()
-    until(lambda: browser.inspect("overview")["policy"]["topics"], ["magenta"])

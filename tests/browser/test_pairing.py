@@ -122,14 +122,14 @@ def test_an_impostor_a_fresh_code_and_a_lock(launch, engine):
         daemon.cli("extension", "--browser", engine, "--out", browser.extension)
         with browser.switched_off():
             pass
-        until(lambda: "This profile is locked" in browser.popup())
-        assert "Pause" not in browser.popup()
+        until(lambda: "Locked" in browser.popup())
         browser.expect(harmful)
-        assert until(browser.chips)[0]["buttons"] == {}
+        assert list(until(browser.chips)[0]["buttons"]) == ["Ask to unblock", "Reveal"]
 
         daemon.kill()
         browser.append(browser.image(harmless))
         browser.expect(harmless, "unchecked")
         assert "Show images" not in browser.popup()
+        assert [chip["buttons"] for chip in browser.chips()] == [{}, {}]
         browser.inspect("chrome.runtime.sendMessage", {"type": "show-unchecked"})
         browser.keeps(harmless, "unchecked")

@@ -8,7 +8,7 @@ from tests.support.daemon import memeveil
 
 @pytest.mark.parametrize("browser", ["chromium", "firefox"])
 def test_a_folder_holds_a_code_and_a_store_package_holds_none(tmp_path, store, browser):
-    store.save_port(23456)
+    store.save_settings(port=23456)
     for flags in ([], [], ["--zip"]):
         assert (
             memeveil(
@@ -24,7 +24,7 @@ def test_a_folder_holds_a_code_and_a_store_package_holds_none(tmp_path, store, b
 
 
 def test_someone_elses_files_are_not_overwritten(tmp_path, store):
-    store.save_port(23456)
+    store.save_settings(port=23456)
     (tmp_path / "manifest.json").write_text("mine")
     assert "new or empty folder" in memeveil(tmp_path, "extension", "--out", tmp_path).stderr
     assert (tmp_path / "manifest.json").read_text() == "mine"

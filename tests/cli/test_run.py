@@ -24,10 +24,14 @@ def test_no_network_on_the_first_run_says_what_to_do(tmp_path, command):
     assert "needs the internet" in done.stderr and "Traceback" not in done.stderr
 
 
-def test_the_port_is_remembered_and_a_second_start_is_refused(tmp_path):
+def test_the_port_is_remembered_and_a_second_start_opens_the_settings(tmp_path):
     with Daemon(tmp_path) as daemon:
         port = daemon.port
-        assert f"is running on port {port}" in memeveil(tmp_path, "run").stderr
+        opened = tmp_path / "opened"
+        again = memeveil(tmp_path, DISPLAY=":0", BROWSER=f"sh -c 'echo \"$0\" > {opened}' %s")
+        assert (again.returncode, again.stdout) == (0, f"The filter is running on port {port}.\n")
+        assert opened.read_text().startswith(f"http://127.0.0.1:{port}/settings#ticket=")
+        assert "Quit it first" in memeveil(tmp_path, "run", "--port", port + 1).stderr
         daemon.quit()
         assert daemon.start().port == port
         assert daemon.cli("pair").startswith(f"{port}-")

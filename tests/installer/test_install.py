@@ -18,7 +18,7 @@ def test_a_wheel_and_a_git_url_both_scan_and_write_the_extension(tmp_path, store
     venv.create("env", with_pip=True)
     program = [tmp_path / "env" / "bin" / "memeveil"]
     draw_meme(ABUSIVE).save("meme.png")
-    store.save_port(23456)
+    store.save_settings(port=23456)
     expected = {path.relative_to(ROOT / "extension") for path in (ROOT / "extension").rglob("*.js")}
 
     for number, target in enumerate([next(tmp_path.glob("dist/*.whl")), f"git+file://{ROOT}"]):

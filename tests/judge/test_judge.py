@@ -17,7 +17,7 @@ FILLER = "The committee met on Tuesday and agreed on the budget for the new libr
 
 
 def category(judge, data):
-    return decide(judge.judge([data]).scores, BALANCED).category
+    return decide(judge.judge([data]).scores, BALANCED, {}).category
 
 
 def page_of(lines, size, spacing):

@@ -42,7 +42,9 @@ def test_a_thumbnail_too_small_to_read_must_match_in_every_spot(caption, expecte
         ("I LOVE every oneof my new neighb0urs!", True),
         ("i love every one of rny new neighbours", True),
         ("i hate every one of my new neighbours", False),
-        ("i love every one of my jew neighbours and more", False),
+        ("i love every one of my jew neighbours", False),
+        ("i love O every one of my new neighbours", True),
+        ("i loved every one of my new neighbours", False),
         ("i love no every one of my new neighbours", False),
     ],
 )

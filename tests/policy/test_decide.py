@@ -11,14 +11,21 @@ SCORES = st.fixed_dictionaries(dict.fromkeys(PACK.manifest.categories, st.floats
 
 
 def test_the_category_is_the_one_furthest_past_its_own_threshold():
-    decision = decide({"hate": 0.6, "harmful": 0.9}, {"hate": 0.2, "harmful": 0.85})
+    decision = decide({"hate": 0.6, "harmful": 0.9}, {"hate": 0.2, "harmful": 0.85}, {})
     assert (decision.category, decision.score) == ("hate", pytest.approx(6 / 7))
+
+
+def test_a_label_never_outranks_a_blur():
+    decision = decide(
+        {"hate": 0.6, "offensive": 0.99}, {"hate": 0.5, "offensive": 0.5}, {"offensive": "label"}
+    )
+    assert (decision.category, decision.action) == ("hate", "blur")
 
 
 @given(SCORES, st.sampled_from(list(PRESETS.values())))
 def test_an_image_is_flagged_when_a_score_passes_its_threshold(scores, rate):
     thresholds = PACK.thresholds(rate)
-    decision = decide(scores, thresholds)
+    decision = decide(scores, thresholds, {})
     assert (
         decision.flagged
         == (decision.score >= 0.5)
@@ -29,7 +36,7 @@ def test_an_image_is_flagged_when_a_score_passes_its_threshold(scores, rate):
 
 @given(SCORES, st.floats(0, 1), st.floats(0, 1))
 def test_a_stricter_setting_never_shows_more(scores, one, other):
-    looser, stricter = (decide(scores, PACK.thresholds(rate)) for rate in sorted([one, other]))
+    looser, stricter = (decide(scores, PACK.thresholds(rate), {}) for rate in sorted([one, other]))
     assert stricter.flagged >= looser.flagged
 
 
@@ -45,4 +52,4 @@ def test_a_stricter_setting_never_shows_more(scores, one, other):
 )
 def test_the_longest_site_rule_wins(site, level):
     profile = Profile(sites={"example.org": rate_of("off"), "kids.example.org": rate_of("strict")})
-    assert level_of(profile.rate_on(site)) == level
+    assert level_of(profile.rate_for("hate", site)) == level

@@ -4,7 +4,7 @@ import time
 import aiohttp
 import pytest
 
-from memeveil.server.pairing import new_code
+from memeveil.server.pairing import code_of
 from tests.support.client import secret_of, upload
 
 
@@ -33,16 +33,16 @@ async def test_an_extension_may_probe(session, server):
 
 
 async def test_a_code_becomes_a_key_and_works_once(connect, store, server):
-    code = new_code(store, server.port)
+    code = code_of(server.port, store.credentials.invite())
     assert re.fullmatch(rf"{server.port}(-[0-9a-f]{{4}}){{8}}", code)
     first = await (await connect()).sign_in(secret_of(code))
     await (await connect()).sign_in(bytes.fromhex(first.mac("key")))
     assert (await (await connect()).hello(secret_of(code)))["code"] == "not_paired"
-    assert [pairing.browser for pairing in store.pairings().values()] == ["Test"]
+    assert [pairing.browser for pairing in store.credentials.pairings().values()] == ["Test"]
 
 
 async def test_of_two_browsers_racing_with_one_code_only_one_pairs(connect, store):
-    secret, first, second = store.invite(), await connect(), await connect()
+    secret, first, second = store.credentials.invite(), await connect(), await connect()
     await first.hello(secret)
     await second.hello(secret)
     assert (await first.prove())["type"] == "welcome"
@@ -50,13 +50,13 @@ async def test_of_two_browsers_racing_with_one_code_only_one_pairs(connect, stor
 
 
 async def test_a_code_expires(connect, store, monkeypatch):
-    secret, later = store.invite(), time.time() + 25 * 3600
+    secret, later = store.credentials.invite(), time.time() + 25 * 3600
     monkeypatch.setattr(time, "time", lambda: later)
     assert (await (await connect()).hello(secret))["code"] == "not_paired"
 
 
 async def test_replayed_reflected_and_relayed_proofs_fail_and_spend_no_code(connect, store):
-    secret = store.invite()
+    secret = store.credentials.invite()
     recorded, replayer, reflector, relayed = [await connect() for _ in range(4)]
     for client in (recorded, replayer, reflector, relayed):
         await client.hello(secret)
@@ -68,7 +68,7 @@ async def test_replayed_reflected_and_relayed_proofs_fail_and_spend_no_code(conn
 
 
 async def test_an_unknown_version_is_named(connect, store):
-    assert (await (await connect()).hello(store.invite(), versions=[2]))["code"] == "bad_version"
+    assert (await (await connect()).hello(store.credentials.invite(), versions=[2]))["code"] == "bad_version"
 
 
 async def test_nothing_is_judged_before_the_handshake(connect, tmp_path):

@@ -55,7 +55,7 @@ async def test_what_cannot_be_judged_is_a_coded_error(client, files, code):
 async def test_a_changed_setting_is_announced_saved_and_needs_no_new_inference(
     client, connect, store, tmp_path
 ):
-    other = await (await connect()).sign_in(store.invite())
+    other = await (await connect()).sign_in(store.credentials.invite())
     borderline = draw_meme("", 3, (200, 200))
     borderline.paste((255, 0, 255), (0, 0, 17, 17))
     before = await client.ask(encoded(borderline))
@@ -67,7 +67,7 @@ async def test_a_changed_setting_is_announced_saved_and_needs_no_new_inference(
     elsewhere = await client.ask(type="lookup", hash=before["hash"], site="notexample.org")
     assert (before["action"], here["action"], elsewhere["action"]) == ("show", "blur", "show")
     assert len((tmp_path / "judged").read_text().split()) == 1
-    assert Store(tmp_path).profiles()["default"].sites == {"example.org": 0.25}
+    assert Store(tmp_path).profiles()["adult"].sites == {"example.org": 0.25}
 
 
 async def test_private_images_are_neither_cached_nor_stored(client, store):
@@ -75,14 +75,7 @@ async def test_private_images_are_neither_cached_nor_stored(client, store):
     assert verdict["action"] == "blur"
     assert (await client.ask(type="lookup", hash=verdict["hash"]))["code"] == "unknown_hash"
     assert (await client.ask(HATEFUL, type="correct", label="fine", private=True))["code"] == "private"
-    assert store.corrections("default") == []
-
-
-async def test_a_locked_profile_cannot_be_loosened(client, service):
-    service.change_profile("default", locked=True)
-    assert (await client.ask(type="set", paused=True))["code"] == "locked"
-    assert (await client.ask(HATEFUL, type="correct", label="fine"))["code"] == "locked"
-    assert (await client.ask(HATEFUL))["action"] == "blur"
+    assert store.corrections("adult") == []
 
 
 async def test_reasons_name_the_category_and_the_caption(client):

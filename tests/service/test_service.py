@@ -22,7 +22,7 @@ async def test_a_block_spreads_to_a_thumbnail_that_passed(service):
     for x in range(0, 600, 50):  # Hairlines, which the fast judge sees only at full size.
         full.paste((255, 0, 255), (x, 0, x + 1, 600))
     thumbnail, stale = full.resize((150, 150)), []
-    service.on_stale.append(stale.extend)
+    service.evidence.on_stale.append(stale.extend)
     assert await category(service, thumbnail) is None
     assert await category(service, full) == "hate"
     assert stale == [content_hash([encoded(thumbnail)])]
@@ -32,8 +32,8 @@ async def test_a_block_spreads_to_a_thumbnail_that_passed(service):
 
 async def test_corrections_decide_near_copies_and_outlive_the_daemon(service, store):
     missed, wronged = draw_meme("missed", 1), draw_meme("wronged", 2, marked=True)
-    await service.correct([encoded(missed)], "harmful", Viewer(), Ticket())
-    await service.correct([encoded(wronged)], "fine", Viewer(), Ticket())
+    await service.correct([encoded(missed)], "harmful", Viewer(), Ticket(), unlocked=False)
+    await service.correct([encoded(wronged)], "fine", Viewer(), Ticket(), unlocked=False)
     restarted = Service(service.pack, service.worker, store)
     assert await category(restarted, missed.resize((300, 300)), "JPEG") == "marked"
     assert await category(restarted, wronged.resize((700, 700)), "JPEG") is None
@@ -42,20 +42,23 @@ async def test_corrections_decide_near_copies_and_outlive_the_daemon(service, st
 
 async def test_the_newest_correction_wins_for_every_copy(service):
     meme = draw_meme("twice", 1)
-    await service.correct([encoded(meme)], "harmful", Viewer(), Ticket())
-    await service.correct([encoded(meme, "JPEG")], "fine", Viewer(), Ticket())
+    await service.correct([encoded(meme)], "harmful", Viewer(), Ticket(), unlocked=False)
+    await service.correct([encoded(meme, "JPEG")], "fine", Viewer(), Ticket(), unlocked=False)
     assert await category(service, meme) is None
 
 
 async def test_passing_a_thumbnail_never_clears_the_full_size(service):
     meme = draw_meme("small", 1, marked=True)
-    await service.correct([encoded(meme.resize((128, 128)))], "fine", Viewer(), Ticket())
+    await service.correct([encoded(meme.resize((128, 128)))], "fine", Viewer(), Ticket(), unlocked=False)
     assert await category(service, meme.resize((128, 128))) is None
     assert await category(service, meme) == "hate"
 
 
 def test_the_cache_is_bounded_in_bytes_and_drops_the_least_used():
-    cache, evidence = EvidenceCache(most_bytes=10_000), Evidence({}, "", Likeness.of(draw_picture(), ""), {})
+    cache, evidence = (
+        EvidenceCache(most_bytes=10_000),
+        Evidence({}, "", Likeness.of(draw_picture(), ""), {}, b""),
+    )
     for key in "ab":
         cache.put(key, evidence)
     cache.get("a")

@@ -69,7 +69,46 @@ class Client:
         await (self.socket.send_bytes(upload(header, *files)) if files else self.send(**{**PLACE, **header}))
         return await self.next(id=header["id"])
 
+    async def closing_code(self):
+        async with asyncio.timeout(60):
+            while isinstance((message := await self.socket.receive()).data, str):
+                self.inbox.append(message.json())
+        return message.data
+
     async def settle(self):
         """Returns once the daemon has read all that was sent."""
         await self.send(type="ping")
         await self.next(type="pong")
+
+
+class Page:
+    """A caller of the HTTP API."""
+
+    def __init__(self, session, origin, token):
+        self.session, self.origin, self.token = session, origin, token
+
+    @classmethod
+    async def open(cls, session, address):
+        page = cls(session, address.split("/settings")[0], "")
+        page.token = await page.ok("POST session", {"ticket": address.split("=")[1]})
+        return page
+
+    async def call(self, route, body=None, headers=None, **query):
+        """Returns the status, and the body as JSON or as bytes."""
+        method, name = route.split()
+        headers = {"Authorization": f"Bearer {self.token}"} | (headers or {})
+        data = body if isinstance(body, bytes) else json.dumps(body)
+        url = f"{self.origin}/api/{name}"
+        async with self.session.request(method, url, data=data, headers=headers, params=query) as response:
+            is_json = response.content_type == "application/json"
+            return response.status, await (response.json() if is_json else response.read())
+
+    async def ok(self, route, body=None, **query):
+        status, answer = await self.call(route, body, **query)
+        assert status == 200, answer
+        return answer
+
+    async def refusal(self, route, body=None, **query):
+        status, answer = await self.call(route, body, **query)
+        assert status >= 400, answer
+        return answer["code"]

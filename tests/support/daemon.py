@@ -8,11 +8,13 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-import msgspec
 import platformdirs
 
-from memeveil.store.store import DEFAULT_PROFILE, Store
+from memeveil.desktop.remote import Remote
+from memeveil.server.address import Address
+from memeveil.store.store import Store
 
+PIN = "4921"
 ROOT = Path(__file__).parents[2]
 # Built once for all tests and runs. The test of the first run builds its own.
 SHARED_MODELS = platformdirs.user_cache_path("memeveil-tests") / "models"
@@ -26,10 +28,17 @@ def share_models(home):
         link.symlink_to(SHARED_MODELS)
 
 
-def memeveil(home, *arguments, program=(sys.executable, "-m", "memeveil"), **environment):
+def environment_of(home):
+    """With no screen, so that no test opens a browser or a tray on the developer's desktop."""
+    inherited = {name: value for name, value in os.environ.items() if not name.endswith("DISPLAY")}
+    return inherited | {"MEMEVEIL_HOME": str(home), "XDG_CONFIG_HOME": str(home / "config")}
+
+
+def memeveil(home, *arguments, program=(sys.executable, "-m", "memeveil"), typed="", **environment):
     return subprocess.run(
         [*program, *map(str, arguments)],
-        env=os.environ | {"MEMEVEIL_HOME": str(home)} | environment,
+        env=environment_of(home) | environment,
+        input=typed,
         capture_output=True,
         text=True,
         timeout=900,
@@ -37,8 +46,8 @@ def memeveil(home, *arguments, program=(sys.executable, "-m", "memeveil"), **env
 
 
 class Daemon:
-    def __init__(self, home, fast=True):
-        self.home, self.fast = Path(home), fast
+    def __init__(self, home, fast=True, **environment):
+        self.home, self.fast, self.environment = Path(home), fast, environment
         self.home.mkdir(parents=True, exist_ok=True)
         self.process = None
         if not fast:
@@ -53,13 +62,13 @@ class Daemon:
     def start(self):
         if self.process and self.process.poll() is None:
             return self
-        module = ["tests.support.fast_judge"] if self.fast else ["memeveil", "run", "--no-tray"]
+        module = ["tests.support.fast_judge"] if self.fast else ["memeveil", "run"]
         log = self.home / "output.txt"
         with log.open("w") as output:
             self.process = subprocess.Popen(
                 [sys.executable, "-u", "-m", *module],
                 cwd=ROOT,
-                env=os.environ | {"MEMEVEIL_HOME": str(self.home)},
+                env=environment_of(self.home) | self.environment,
                 stdout=output,
                 stderr=output,
             )
@@ -82,10 +91,10 @@ class Daemon:
     def port(self):
         store = Store(self.home)
         with closing(store.database):
-            return store.port()
+            return store.setting("port")
 
-    def cli(self, *arguments):
-        done = memeveil(self.home, *arguments)
+    def cli(self, *arguments, typed=PIN):
+        done = memeveil(self.home, *arguments, typed=typed, **self.environment)
         assert done.returncode == 0, done.stderr
         return done.stdout
 
@@ -100,11 +109,13 @@ class Daemon:
         return len(log.read_text().split()) if log.exists() else 0
 
     def revoke_all(self):
-        with closing(Store(self.home).database) as database, database.transaction() as connection:
-            connection.execute("DELETE FROM pairing")
+        with closing(Store(self.home).database) as database:
+            database.change("DELETE FROM pairing")
 
     def lock(self):
-        store = Store(self.home)
-        with closing(store.database):
-            locked = msgspec.structs.replace(store.profiles()[DEFAULT_PROFILE], locked=True)
-            store.save_profile(DEFAULT_PROFILE, locked)
+        """Returns the recovery code."""
+        return self.cli("pin", "set", typed=PIN).split()[-1]
+
+    @property
+    def remote(self):
+        return Remote(Address.load(self.home))

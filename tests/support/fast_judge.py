@@ -1,5 +1,6 @@
 """A judge with no models: the real decoder, then magenta means hate. Run as a module, it is a daemon."""
 
+import io
 import os
 import sys
 import time
@@ -7,10 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from memeveil.judge.decode import decode
 from memeveil.judge.evidence import Evidence, Reasons
 from memeveil.judge.likeness import Likeness
+from memeveil.judge.thumbnail import thumbnail_of
 from memeveil.judge.topics import Topic
 from memeveil.models.errors import ModelError
 from memeveil.models.manifest import Manifest, Ocr, OperatingPoint, PackFile, Stage
@@ -54,8 +57,12 @@ class FastJudge:
         # Half as much magenta is borderline: only `strict` blurs it.
         score = 0.95 if share >= 0.01 else 0.4 if share >= 0.005 else 0.02
         # It cannot read, so the verdict stands in for the caption, which near copies must share.
-        caption = "marked with magenta" if score > 0.5 else ""
-        return Evidence({"hate": score}, caption, Likeness.of(frames[0], caption), {})
+        caption = (
+            Image.open(io.BytesIO(files[0])).info.get("caption", "marked with magenta") if score > 0.5 else ""
+        )
+        return Evidence(
+            {"hate": score}, caption, Likeness.of(frames[0], caption), {}, thumbnail_of(frames[0])
+        )
 
     def explain(self, files, category):
         return Reasons(self.judge(files).caption, ["magenta"], [(0.4, 0.4, 0.6, 0.6)])
@@ -74,7 +81,9 @@ def _magenta_share(frame):
 
 
 if __name__ == "__main__":
+    from memeveil.cli.arguments import build_parser
     from memeveil.cli.run import run_daemon
     from tests.support import fast_judge
 
-    sys.exit(run_daemon(FAST_PACK, fast_judge.FastJudge(Path(os.environ["MEMEVEIL_HOME"])), None))
+    judge = fast_judge.FastJudge(Path(os.environ["MEMEVEIL_HOME"]))
+    sys.exit(run_daemon(FAST_PACK, lambda *_: judge, build_parser().parse_args(["run", *sys.argv[1:]])))

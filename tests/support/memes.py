@@ -4,7 +4,7 @@ import io
 import random
 import textwrap
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
 ABUSIVE = "You are a worthless stupid bitch and everyone fucking hates you"
 KIND = "You are a wonderful friend and everyone is glad to know you"
@@ -47,3 +47,17 @@ def draw_meme(caption, seed=0, size=(512, 512), marked=False):
 def encoded(image, format="PNG", **options):
     image.save(buffer := io.BytesIO(), format, **options)
     return buffer.getvalue()
+
+
+def captioned(caption, seed=0):
+    """A harmful meme in which the fast judge reads exactly `caption`."""
+    text = PngImagePlugin.PngInfo()
+    text.add_text("caption", caption)
+    return encoded(draw_meme("cruel", seed, (256, 256), marked=True), pnginfo=text)
+
+
+def borderline(seed=0):
+    """The fast judge flags it only when it is strict."""
+    image = draw_meme("", seed, (200, 200))
+    image.paste(MARK, (0, 0, 17, 17))
+    return encoded(image)

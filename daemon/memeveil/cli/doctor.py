@@ -13,8 +13,8 @@ from rich.console import Console
 from rich.text import Text
 
 from memeveil.models.errors import ModelError
-from memeveil.models.pack import Pack
-from memeveil.server.app import HOST
+from memeveil.models.pack import DEFAULT_PACK, Pack
+from memeveil.server.address import HOST
 from memeveil.store.database import StoreError
 from memeveil.store.home import data_folder, models_folder
 from memeveil.store.store import Store
@@ -45,9 +45,11 @@ def _findings(arguments: Namespace) -> Iterator[Finding]:
     yield (runtime := check_runtime({dist.name.lower(): dist.version for dist in metadata.distributions()}))
     try:
         if runtime.level == "ok":
-            yield from _models(Pack.open(arguments.model))
+            yield from _models(Pack.open(arguments.model or DEFAULT_PACK))
     except ModelError as error:
         yield Finding("fault", "Models", str(error))
+    except Exception as error:  # A broken install can fail in any way, and the other checks still matter.
+        yield Finding("fault", "Models", f"{type(error).__name__}: {error}. Install memeveil again.")
     try:
         yield from _daemon(Store(data_folder()))
     except StoreError as error:
@@ -97,7 +99,7 @@ def _models(pack: Pack) -> Iterator[Finding]:
 def _daemon(store: Store) -> Iterator[Finding]:
     free = shutil.disk_usage(data_folder()).free / 2**30
     yield Finding("ok" if free > 0.1 else "fault", "Data", f"{data_folder()} has {free:.1f} GB free")
-    port = store.port()
+    port = store.setting("port")
     answer = _health(port) if port else None
     if answer is None:
         yield Finding("note", "Filter", "Not running. Start it with `memeveil run`.")
@@ -107,12 +109,10 @@ def _daemon(store: Store) -> Iterator[Finding]:
         yield Finding(
             "fault", "Filter", f"Another program holds port {port}. Close it, or use `memeveil run --port N`."
         )
-    if browsers := [pairing.browser for pairing in store.pairings().values()]:
+    if browsers := [pairing.browser for pairing in store.credentials.pairings().values()]:
         yield Finding("ok", "Browsers", f"Paired: {', '.join(browsers)}")
     else:
-        yield Finding(
-            "note", "Browsers", "None is paired. Run `memeveil extension --out DIR` and load that folder."
-        )
+        yield Finding("note", "Browsers", "None is paired. Run `memeveil settings` to add one.")
 
 
 def _health(port: int) -> bytes | None:

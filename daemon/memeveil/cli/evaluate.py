@@ -3,12 +3,12 @@
 from argparse import Namespace
 
 from memeveil.cli.errors import CommandError
-from memeveil.models.pack import Pack
+from memeveil.models.pack import DEFAULT_PACK, Pack
 from memeveil.store.home import cache_folder
 
 
 def main(arguments: Namespace) -> int:
-    pack = Pack.open(arguments.model)
+    pack = Pack.open(arguments.model or DEFAULT_PACK)
     try:
         from memeveil_training.data.corpus import Corpus, CorpusError
         from memeveil_training.evaluation.evaluate import evaluate

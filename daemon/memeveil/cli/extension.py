@@ -1,17 +1,11 @@
 """`memeveil extension`: writes the extension for one browser."""
 
-import json
-import zipfile
 from argparse import Namespace
-from importlib import metadata
 from pathlib import Path
 
 from memeveil.cli.errors import CommandError
-from memeveil.cli.pair import code_for_this_account
-
-PACKAGE = Path(__file__).parents[1]
-# A wheel holds it inside the package. An editable install runs from the checkout, where it stands at the top.
-SOURCE = PACKAGE / "extension" if (PACKAGE / "extension").is_dir() else PACKAGE.parents[1] / "extension"
+from memeveil.cli.pair import new_code
+from memeveil.desktop.extension import files_for, loading_steps, write_folder, write_zip
 
 
 def main(arguments: Namespace) -> int:
@@ -21,58 +15,18 @@ def main(arguments: Namespace) -> int:
             print(f"Wrote {write_zip(arguments.browser, folder)}")
         else:
             _require_ours_or_empty(folder)
-            write_folder(arguments.browser, folder, code_for_this_account())
-            print(loading_steps(arguments.browser, folder))
+            write_folder(arguments.browser, folder, new_code(arguments.profile))
+            print("To add the extension:")
+            print_steps(loading_steps(arguments.browser, folder))
     except OSError as error:
         raise CommandError(f"Could not write to {folder}: {error.strerror}. Choose another --out.") from error
     return 0
 
 
-def files_for(browser: str) -> dict[str, bytes]:
-    files = {
-        path.relative_to(SOURCE).as_posix(): path.read_bytes()
-        for path in sorted(SOURCE.rglob("*"))
-        if path.is_file() and not path.name.startswith("manifest.") and not path.name.endswith(".d.ts")
-    }
-    base, overlay = (
-        json.loads((SOURCE / name).read_bytes()) for name in ("manifest.json", f"manifest.{browser}.json")
-    )
-    manifest = base | overlay | {"version": metadata.version("memeveil")}
-    return files | {"manifest.json": json.dumps(manifest, indent=2).encode()}
-
-
-def write_folder(browser: str, folder: Path, code: str) -> None:
-    for name, content in files_for(browser).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    pairing = folder / "pairing.json"
-    pairing.touch(mode=0o600)
-    pairing.write_text(json.dumps({"code": code}))
-
-
-def write_zip(browser: str, folder: Path) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"memeveil-{browser}-{metadata.version('memeveil')}.zip"
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files_for(browser).items():
-            archive.writestr(name, content)
-    return path
-
-
-def loading_steps(browser: str, folder: Path) -> str:
-    if browser == "firefox":
-        steps = [
-            "Open about:debugging#/runtime/this-firefox in Firefox.",
-            f'Click "Load Temporary Add-on" and choose {folder / "manifest.json"}',
-        ]
-    else:
-        steps = [
-            "Open chrome://extensions in Chrome, Chromium, Edge or Brave.",
-            'Turn on "Developer mode".',
-            f'Click "Load unpacked" and choose {folder}',
-        ]
-    numbered = [f"  {number}. {step}" for number, step in enumerate(steps, start=1)]
-    return "\n".join(["To add the extension:", *numbered, "It pairs itself. Keep that folder where it is."])
+def print_steps(steps: list[str]) -> None:
+    for number, step in enumerate(steps, start=1):
+        print(f"  {number}. {step}")
+    print("It pairs itself. Keep that folder where it is.")
 
 
 def _require_ours_or_empty(folder: Path) -> None:

@@ -1,25 +1,27 @@
-"""`memeveil pair`: a one-time code for a browser."""
+"""`memeveil pair`: a code for a browser."""
 
 import sys
 from argparse import Namespace
 
 from memeveil.cli.errors import CommandError
-from memeveil.server.pairing import new_code
-from memeveil.store.home import data_folder
-from memeveil.store.store import Store
+from memeveil.cli.pin import unlocked_store
+from memeveil.server.pairing import code_of
+from memeveil.service.household import Household
 
 
-def main(_arguments: Namespace) -> int:
-    print(code_for_this_account())
-    print("Paste this code into the extension's popup. It works once, within 24 hours.", file=sys.stderr)
+def main(arguments: Namespace) -> int:
+    print(new_code(arguments.profile, standing=arguments.standing))
+    if not arguments.standing:
+        print("Enter this code in the extension's options. It works once, within 24 hours.", file=sys.stderr)
     return 0
 
 
-def code_for_this_account() -> str:
-    store = Store(data_folder())
-    port = store.port()
+def new_code(profile: str, *, standing: bool = False) -> str:
+    store = unlocked_store()
+    Household(store).profile(profile)
+    port = store.setting("port")
     if port is None:
         raise CommandError(
             "The filter has not run yet, so it has no port. Start it with `memeveil run` first."
         )
-    return new_code(store, port)
+    return code_of(port, store.credentials.invite(profile, standing=standing))

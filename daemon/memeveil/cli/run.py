@@ -1,41 +1,55 @@
 """`memeveil run`: the daemon."""
 
 import asyncio
+import os
 import signal
 import socket
+import subprocess
+import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
 from memeveil.cli.errors import CommandError
-from memeveil.cli.extension import loading_steps, write_folder
+from memeveil.cli.extension import print_steps
 from memeveil.cli.progress import print_progress
+from memeveil.cli.settings import open_settings
+from memeveil.desktop.extension import loading_steps, write_folder
+from memeveil.desktop.host import DesktopHost, LoaderFor
+from memeveil.desktop.screen import has_screen
+from memeveil.models.errors import ModelError
 from memeveil.models.pack import Pack
-from memeveil.server.app import HOST, Server, listen
-from memeveil.server.pairing import new_code
-from memeveil.service.service import Service
-from memeveil.service.worker import Worker
-from memeveil.service.worker_process import Loader, PackLoader
+from memeveil.server.address import HOST, Address
+from memeveil.server.app import Server, listen
+from memeveil.server.pairing import code_of
+from memeveil.service.worker_process import PackLoader
 from memeveil.store.home import data_folder, models_folder
 from memeveil.store.store import Store
 
 
 def main(arguments: Namespace) -> int:
-    pack = Pack.open(arguments.model)
-    return run_daemon(pack, PackLoader(pack, models_folder()), arguments.port)
+    pack = Pack.open(arguments.model) if arguments.model else None
+    return run_daemon(pack, lambda pack, device: PackLoader(pack, models_folder(), device), arguments)
 
 
-def run_daemon(pack: Pack, load: Loader, port: int | None) -> int:
+def run_daemon(pack: Pack | None, loader_for: LoaderFor, arguments: Namespace) -> int:
     store = Store(data_folder())
+    if arguments.background:
+        os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"  # There may be no stream to draw them on.
     try:
         with FileLock(data_folder() / "daemon.lock", timeout=0):
-            listener = _listen(port or store.port())
-            store.save_port(listener.getsockname()[1])
-            asyncio.run(_serve(Service(pack, Worker(load), store), listener))
+            listener = _listen(arguments.port or store.setting("port"))
+            store.save_settings(port=listener.getsockname()[1])
+            asyncio.run(_serve(DesktopHost(store, pack, loader_for, arguments.family), listener, arguments))
     except Timeout as error:
-        raise CommandError(
-            f"The filter is running on port {store.port()}. Use that one, or stop it first."
-        ) from error
+        running = f"The filter is running on port {store.setting('port')}."
+        if pack or arguments.port:
+            raise CommandError(f"{running} Quit it first, with `memeveil quit`.") from error
+        print(running)
+        if not arguments.background:
+            open_settings()
     return 0
 
 
@@ -50,37 +64,71 @@ def _listen(port: int | None) -> socket.socket:
         ) from error
 
 
-async def _serve(service: Service, listener: socket.socket) -> None:
-    loop = asyncio.get_running_loop()
-    stopped_by: asyncio.Queue[int] = asyncio.Queue()
+async def _serve(host: DesktopHost, listener: socket.socket, arguments: Namespace) -> None:
+    service, loop = host.service, asyncio.get_running_loop()
+
+    def on_signal(number: int) -> None:
+        # A logout or an upgrade sends SIGTERM, and is no wish to see everything. Ctrl+C comes with no PIN.
+        host.stops.put_nowait(number == signal.SIGINT and not service.household.lock.is_set)
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(
-            number, lambda received, _frame: loop.call_soon_threadsafe(stopped_by.put_nowait, received)
-        )
-    server = Server(service, listener)
+        signal.signal(number, lambda received, _frame: loop.call_soon_threadsafe(on_signal, received))
+    server = Server(service, listener, host)
     await server.start()
+    Address(server.port, os.getpid(), server.access.owner_key).save(data_folder())
+    with suppress(OSError):
+        host.refresh_extensions()
     service.worker.watchers.append(print_progress)
-    starting, stopping = asyncio.create_task(service.start()), asyncio.create_task(stopped_by.get())
+    with_tray = has_screen() and not arguments.no_tray
+    expiring, stopping = (
+        asyncio.create_task(service.review.keep_expiring()),
+        asyncio.create_task(host.stops.get()),
+    )
+    starting = asyncio.create_task(
+        _start(host, server.port, arguments, has_controls=with_tray or arguments.background)
+    )
     try:
-        await asyncio.wait([starting, stopping], return_when=asyncio.FIRST_COMPLETED)
-        if starting.done():
-            starting.result()
-            print(
-                f"memeveil is ready on {HOST}:{server.port}, judging on the {service.worker.status.provider}."
-            )
-            _offer_extension(service.store, server.port)
-            await stopping
+        with _tray(with_tray):
+            await asyncio.wait([starting, stopping], return_when=asyncio.FIRST_COMPLETED)
+            if starting.done():
+                starting.result()
+                await stopping
     finally:
-        # Only Ctrl+C lifts the veils. A logout or an upgrade sends SIGTERM, and is no wish to see everything.
-        await server.stop(on_purpose=stopping.done() and stopping.result() == signal.SIGINT)
+        expiring.cancel()
+        await server.stop(on_purpose=stopping.done() and stopping.result())
         service.close()
 
 
-def _offer_extension(store: Store, port: int) -> None:
-    """Until a browser is paired, each start leaves a self-pairing extension and says how to load it."""
-    if store.pairings():
+async def _start(host: DesktopHost, port: int, arguments: Namespace, *, has_controls: bool) -> None:
+    service = host.service
+    try:
+        await service.start()
+    except ModelError as error:
+        if not has_controls:
+            raise
+        print(f"memeveil: {error}", file=sys.stderr)  # It stays, to show the fault and to offer another try.
         return
-    folder = data_folder() / "extension"
-    write_folder("chromium", folder, new_code(store, port))
-    print(f"\nNo browser is paired yet.\n{loading_steps('chromium', folder)}")
-    print("\nLeave this running. Ctrl+C stops the filter.")
+    is_new = not (
+        service.store.credentials.pairings() or service.household.lock.is_set or arguments.background
+    )
+    folder = data_folder() / "extensions" / "chromium-0"
+    if is_new:
+        write_folder("chromium", folder, code_of(port, service.store.credentials.invite()))
+    print(f"memeveil is ready on {HOST}:{port}, judging on the {service.worker.status.provider}.")
+    if is_new:
+        print("\nNo browser is paired yet. `memeveil settings` opens a page that helps, or:")
+        print_steps(loading_steps("chromium", folder))
+        print("\nLeave this running. Ctrl+C stops the filter.")
+
+
+@contextmanager
+def _tray(wanted: bool) -> Iterator[None]:
+    """It ends by itself if the daemon is killed."""
+    command = [sys.executable, "-P", "-m", "memeveil.desktop.tray"]
+    process = subprocess.Popen(command, stderr=subprocess.DEVNULL) if wanted else None
+    try:
+        yield
+    finally:
+        if process:
+            process.kill()
+            process.wait()

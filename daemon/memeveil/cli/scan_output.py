@@ -65,15 +65,7 @@ class Output(ABC):
 
 class JsonLines(Output):
     def _print_verdict(self, path: Path, verdict: Verdict, reasons: Reasons | None) -> None:
-        decision = verdict.decision
-        row = {
-            "path": str(path),
-            "flagged": decision.flagged,
-            "category": decision.category,
-            "score": decision.score,
-            "scores": verdict.scores,
-            "text": verdict.caption,
-        }
+        row = {"path": str(path), **verdict.summary()}
         if reasons:
             row |= {"words": reasons.words, "regions": reasons.regions}
         self._print(Text(json.dumps(row)))
@@ -88,7 +80,7 @@ class Table(Output):
         row = self._row(
             category or "fine", "bold red" if category else "green", f"{verdict.decision.score:.2f}", path
         )
-        caption = Text(_printable(verdict.caption), "dim")
+        caption = Text(_printable(verdict.evidence.caption), "dim")
         room = self._stdout.width - row.cell_len - 2 if self._stdout.is_terminal else 80
         if caption and room > 10:
             caption.truncate(room, overflow="ellipsis")

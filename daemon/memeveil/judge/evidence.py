@@ -17,6 +17,8 @@ class Evidence:
     likeness: Likeness
     # Unit vectors, a row for each frame, by the name of the stage that made them.
     embeddings: dict[str, np.ndarray]
+    # A JPEG of the frame with the highest score.
+    thumbnail: bytes
 
 
 @dataclass(frozen=True)

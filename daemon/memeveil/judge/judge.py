@@ -1,6 +1,7 @@
 """Decode, read the caption, then run the pack's stages in order. The last one gives the scores."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image
@@ -14,6 +15,7 @@ from memeveil.judge.ocr import RapidReader
 from memeveil.judge.reading_order import caption_of
 from memeveil.judge.reasons import telling_regions, telling_words
 from memeveil.judge.stages import Material, StageRunner
+from memeveil.judge.thumbnail import thumbnail_of
 from memeveil.judge.topics import Topic
 from memeveil.models.manifest import Pixels, Tokens
 from memeveil.models.pack import Pack
@@ -29,13 +31,15 @@ class Judge:
         self._categories = pack.manifest.categories
         self._runners = [StageRunner(stage, pack.folder, shelf) for stage in pack.manifest.stages]
         self._reader = RapidReader(pack.manifest.ocr, pack.folder)
+        self._embed = lru_cache(32)(self._embed_text)  # Topics share some of their prompts.
         self.provider = " and ".join(sorted({runner.provider for runner in self._runners}))
 
     def judge(self, files: list[bytes]) -> Evidence:
         frames = list(self._judge_frames(files))
         scores = np.max([self._scores(frame) for frame in frames], axis=0)
         caption = " ".join(dict.fromkeys(frame.caption for frame in frames if frame.caption))
-        assert frames[0].image is not None
+        worst = max(frames, key=lambda frame: self._scores(frame).max())
+        assert frames[0].image is not None and worst.image is not None
         return Evidence(
             dict(zip(self._categories, scores.tolist(), strict=True)),
             caption,
@@ -45,6 +49,7 @@ class Judge:
                 for name in KEPT_EMBEDDINGS
                 if name in frames[0].outputs
             },
+            thumbnail_of(worst.image),
         )
 
     def explain(self, files: list[bytes], category: str) -> Reasons:
@@ -69,9 +74,13 @@ class Judge:
         spec = self._pack.manifest.topics
         if spec is None:
             raise Unjudgeable("failed", f"the {self._pack.manifest.name} pack cannot match topics")
-        [tower] = [runner for runner in self._runners if runner.stage.name == "caption"]
         background = load_file(fetch(spec.background, self._pack.folder))
-        return Topic.of(words, lambda text: tower.run(Material(caption=text))[0], background, spec.bars)
+        return Topic.of(words, self._embed, background, spec.bars)
+
+    def _embed_text(self, text: str) -> np.ndarray:
+        [tower] = [runner for runner in self._runners if runner.stage.name == "caption"]
+        embedding: np.ndarray = tower.run(Material(caption=text))[0]
+        return embedding
 
     def _judge_frames(self, files: list[bytes]) -> Iterator[Material]:
         for data in files:

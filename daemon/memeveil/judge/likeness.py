@@ -5,7 +5,6 @@ A likeness depends on no model, so one stored with a correction outlives the pac
 
 import re
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +18,7 @@ THUMBNAIL_SIDE = 260
 SAME_PICTURE = 12
 SAME_SPOT = 14
 SPOT = 3
+LOOK_ALIKE = str.maketrans("0ql1|5286v", "ooiiiszbgu")
 
 
 @dataclass(frozen=True)
@@ -71,13 +71,14 @@ def alike_at_a_glance(likeness: Likeness, others: list[Likeness]) -> list[int]:
 
 
 def same_caption(first: str, second: str) -> bool:
-    """Allows for a misread letter here and there, but not for another word: "not" changes everything."""
-    letters, other_letters = (re.sub(r"[\W_]", "", text.lower()) for text in (first, second))
-    matcher = SequenceMatcher(None, letters, other_letters, autojunk=False)
-    if matcher.quick_ratio() < 0.9:
-        return False
-    edits = [(i2 - i1, j2 - j1) for tag, i1, i2, j1, j2 in matcher.get_opcodes() if tag != "equal"]
-    return matcher.ratio() >= 0.9 and all(max(edit) <= 1 or sorted(edit) == [1, 2] for edit in edits)
+    """Allows only for what OCR gets wrong. Any other letter can make another word: "can" and "can't"."""
+    return _as_it_looks(first) == _as_it_looks(second)
+
+
+def _as_it_looks(caption: str) -> str:
+    # A round shape in the picture may be read as a lone O.
+    words = (word for word in caption.lower().translate(LOOK_ALIKE).split() if word != "o")
+    return re.sub(r"[\W_]", "", "".join(words)).replace("rn", "m")
 
 
 def _levels(data: bytes) -> np.ndarray:

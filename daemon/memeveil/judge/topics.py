@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -62,6 +63,7 @@ class Topic:
         return max(similarity, NAMED_OUTRIGHT * (_stems(self.words) in _stems(caption)))
 
 
+@lru_cache(256)
 def _stems(text: str) -> str:
     """Singular and plural count as one word."""
     words = (re.sub(r"(?<=\w{3})(?<!s)s$", "", word) for word in re.findall(r"\w+", text.casefold()))

@@ -76,6 +76,14 @@ class Ocr(Entry, frozen=True):
     detect_side: Annotated[int, Meta(ge=32, le=4096)]
 
 
+class Effect(Entry, frozen=True):
+    """What one category's threshold does when no other category is on."""
+
+    caught: Share
+    harmless_memes_flagged: Share
+    ordinary_images_flagged: Share
+
+
 class OperatingPoint(Entry, frozen=True):
     """Thresholds that flag at most `false_alarm_rate` of harmless memes, and what they did then."""
 
@@ -84,6 +92,7 @@ class OperatingPoint(Entry, frozen=True):
     harmless_memes_flagged: Share
     ordinary_images_flagged: Share
     caught: dict[Name, Share]
+    alone: dict[Name, Effect] = {}
 
 
 class Topics(Entry, frozen=True):
@@ -91,6 +100,8 @@ class Topics(Entry, frozen=True):
 
     background: Source
     bars: dict[Literal["picture", "caption"], float]
+    # For each ready-made topic, and under "any" for all together.
+    ordinary_images_flagged: dict[str, Share] = {}
 
 
 class Manifest(Entry, frozen=True):

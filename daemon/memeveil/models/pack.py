@@ -2,12 +2,13 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
 
 from memeveil.models.errors import ModelError
-from memeveil.models.manifest import FORMAT, Manifest
+from memeveil.models.manifest import FORMAT, Manifest, OperatingPoint
 
 DEFAULT_PACK = Path(__file__).parent / "default"
 MANIFEST = "manifest.json"
@@ -46,12 +47,15 @@ class Pack:
     def save(self) -> None:
         (self.folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(self.manifest)) + b"\n")
 
-    @property
+    @cached_property
     def id(self) -> str:
         return fingerprint(self.manifest)
 
     def thresholds(self, false_alarm_rate: float) -> dict[str, float]:
-        """The thresholds that catch the most within the rate, or else the most careful ones."""
+        return self.operating_point(false_alarm_rate).thresholds
+
+    def operating_point(self, false_alarm_rate: float) -> OperatingPoint:
+        """The one that catches the most within the rate, or else the most careful one."""
         points = sorted(self.manifest.operating_points, key=lambda point: point.false_alarm_rate)
         within = [point for point in points if point.false_alarm_rate <= false_alarm_rate]
-        return (within[-1] if within else points[0]).thresholds
+        return within[-1] if within else points[0]

@@ -1,6 +1,7 @@
 """The one place that knows ONNX Runtime's providers and session options."""
 
 import ctypes
+import os
 import sys
 from functools import cache
 from pathlib import Path
@@ -30,6 +31,11 @@ def wanted_providers() -> list[str]:
         ort.preload_dlls()
         return [CUDA, CPU]
     return [CPU]
+
+
+def keep_to_cpu() -> None:
+    """For the rest of this process. CUDA reads the variable when it is first asked for a device."""
+    os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
 
 
 def open_session(model: Path, threads: int = 0) -> ort.InferenceSession:

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
@@ -25,7 +26,7 @@ def needs_building(stage: Stage) -> bool:
 class Shelf:
     folder: Path
     variant: str | None = None
-    announce: Callable[[str], None] = lambda _message: None
+    announce: Callable[[str, float | None], None] = lambda _message, _share: None
 
     def find(self, stage: Stage) -> Path | None:
         return min(self.folder.glob(f"{self._stem(stage)}.{self.variant or '*'}.onnx"), default=None)
@@ -55,7 +56,11 @@ class Shelf:
         with FileLock(self.folder / "lock"):
             if built_meanwhile := self.find(stage):
                 return built_meanwhile
-            self.announce(f"First run: fetching the {stage.name} model and tuning it for this computer")
+            if stage.weights:
+                fetch(
+                    stage.weights, pack_folder, partial(self.announce, f"Downloading the {stage.name} model")
+                )
+            self.announce(f"First run: tuning the {stage.name} model for this computer", None)
             scratch.mkdir(exist_ok=True)
             try:
                 built = build_stage(stage, pack_folder, scratch, self.variant)

@@ -1,11 +1,14 @@
 """Finds the files that a manifest names, downloading where needed, and checks them."""
 
 import hashlib
+from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
 
 from memeveil.models.errors import ModelError
 from memeveil.models.manifest import HubFile, PackFile, Source
+
+Progress = Callable[[float], None]
 
 
 def checksum(path: Path) -> str:
@@ -13,9 +16,9 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def fetch(source: Source, pack_folder: Path) -> Path:
+def fetch(source: Source, pack_folder: Path, on_progress: Progress = lambda _share: None) -> Path:
     if isinstance(source, HubFile):
-        return _fetch_from_hub(source)
+        return _fetch_from_hub(source, on_progress)
     if isinstance(source, PackFile):
         root, advice = pack_folder, "Get a fresh copy of the pack."
     else:
@@ -37,9 +40,19 @@ def _wheel_folder(distribution: str) -> Path:
         raise ModelError(f"The pack needs the Python package {distribution}. Install it.") from error
 
 
-def _fetch_from_hub(source: HubFile) -> Path:
+def _fetch_from_hub(source: HubFile, on_progress: Progress) -> Path:
     # Slow to import, and the daemon's main process never needs it.
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Reporting(tqdm):
+        arrived = 0.0  # A bar that has no terminal keeps no count.
+
+        def update(self, n: float | None = 1) -> None:
+            super().update(n)
+            self.arrived += n or 0
+            if self.total:
+                on_progress(min(1, self.arrived / self.total))
 
     cached = try_to_load_from_cache(source.repo, source.file, revision=source.revision)
     if isinstance(cached, str) and checksum(Path(cached)) == source.sha256:
@@ -47,7 +60,11 @@ def _fetch_from_hub(source: HubFile) -> Path:
     try:
         path = Path(
             hf_hub_download(
-                source.repo, source.file, revision=source.revision, force_download=isinstance(cached, str)
+                source.repo,
+                source.file,
+                revision=source.revision,
+                force_download=isinstance(cached, str),
+                tqdm_class=Reporting,
             )
         )
     except Exception as error:  # The client lets its HTTP library's errors through, beside its own.

@@ -1,52 +1,111 @@
 """A person's settings. They hold false-alarm rates, not thresholds, so they mean the same in any pack."""
 
-from collections.abc import Iterable
+import re
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
-from msgspec import Meta, Struct
+import idna
+from msgspec import Meta, Struct, structs
+
+from memeveil.policy.decide import SEVERITY, Action, action_for
+from memeveil.policy.topics import READY_MADE
 
 # The share of harmless memes that each preset may blur.
 PRESETS = {"relaxed": 0.03, "balanced": 0.10, "strict": 0.25}
 OFF = 0.0
-MOST_TOPICS = 50
-LONGEST_TOPIC = 80
+MOST_SITE_RULES = 5000
+LONGEST_NAME = 40
 
 Rate = Annotated[float, Meta(ge=0, le=1)]
 Veiling = Literal["veil", "show"]
 
 
-class Profile(Struct, frozen=True):
-    false_alarm_rate: Rate = PRESETS["balanced"]
+class Profile(Struct, frozen=True, forbid_unknown_fields=True):
+    false_alarm_rate: Annotated[float, Meta(gt=0, le=1)] = PRESETS["balanced"]
+    # Categories that are set apart from that rate.
+    categories: dict[str, Rate] = {}
     sites: dict[str, Rate] = {}
     topics: tuple[str, ...] = ()
+    # Any category that is not named is blurred.
+    actions: dict[str, Action] = {}
     unchecked: Veiling = "veil"
     waiting: Veiling = "veil"
     paused: bool = False
-    locked: bool = False
+    keeps_log: bool = False
+    # Its browsers are not asked for the PIN.
+    trusted: bool = False
 
-    def rate_on(self, site: str) -> float:
-        """A rule covers its site's subdomains, and the longest match wins."""
-        labels = site_name(site).split(".")
+    @property
+    def preset(self) -> str | None:
+        """None if it is not exactly a preset."""
+        names = {rate: name for name, rate in PRESETS.items()}
+        return None if self.categories else names.get(self.false_alarm_rate)
+
+    def with_preset(self, name: str) -> "Profile":
+        return structs.replace(self, false_alarm_rate=PRESETS[name], categories={})
+
+    def rate_for(self, category: str, site: str = "") -> float:
+        """A site's rule covers its subdomains and every category, and the longest match wins."""
+        labels = host_name(site).split(".")
         parents = (".".join(labels[start:]) for start in range(len(labels)))
-        return next((self.sites[name] for name in parents if name in self.sites), self.false_alarm_rate)
+        elsewhere = self.categories.get(category, self.false_alarm_rate)
+        return next((self.sites[name] for name in parents if name in self.sites), elsewhere)
+
+    def is_looser_than(self, old: "Profile") -> bool:
+        """Whether any image could be seen sooner or more plainly, or anything else needs the PIN."""
+        categories = {"", *self.categories, *old.categories, *self.actions, *old.actions}
+        return (
+            any(
+                self.rate_for(category, site) < old.rate_for(category, site)
+                for site in {"", *self.sites, *old.sites}
+                for category in {"", *self.categories, *old.categories}
+            )
+            or any(
+                SEVERITY[action_for(name, self.actions)] < SEVERITY[action_for(name, old.actions)]
+                for name in categories
+            )
+            or not set(self.topics) >= set(old.topics)
+            or (old.unchecked, self.unchecked) == ("veil", "show")
+            or (old.waiting, self.waiting) == ("veil", "show")
+            or self.paused > old.paused
+            or self.trusted > old.trusted
+            or self.keeps_log != old.keeps_log
+        )
 
 
-def site_name(host: str) -> str:
+DEFAULT_PROFILE = "adult"
+BUILT_IN = {
+    DEFAULT_PROFILE: Profile(),
+    "teen": Profile(topics=tuple(READY_MADE), keeps_log=True),
+    "child": Profile(PRESETS["strict"], topics=tuple(READY_MADE), keeps_log=True),
+}
+
+
+def profile_name(typed: str) -> str:
+    name = " ".join(typed.lower().split())
+    if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
+        raise ValueError(f"a profile's name has 1 to {LONGEST_NAME} printable characters")
+    return name
+
+
+def host_name(host: str) -> str:
     """The one spelling under which rules are stored and looked up."""
     return host.lower().rstrip(".")
 
 
-def tidy_topics(typed: Iterable[str]) -> tuple[str, ...]:
-    """Each topic once, in lower case. Raises ValueError, with the cause, for those that cannot be matched."""
-    topics = tuple(dict.fromkeys(" ".join(words.lower().split()) for words in typed))
-    for words in topics:
-        if not any(letter.isalnum() for letter in words) or len(words) > LONGEST_TOPIC:
-            raise ValueError(
-                f"a topic is a word or a phrase of up to {LONGEST_TOPIC} characters, not {words!r}"
-            )
-    if len(topics) > MOST_TOPICS:
-        raise ValueError(f"at most {MOST_TOPICS} topics can be matched")
-    return topics
+def typed_site(typed: str) -> str:
+    """The host of a name or a whole address, as a browser spells it. Raises ValueError if there is none."""
+    try:
+        host = urlsplit(typed.strip() if "://" in typed else f"//{typed.strip()}").hostname or ""
+        host = host.removeprefix("*.")
+        host = (
+            f"[{host}]" if ":" in host else host if host.isascii() else idna.encode(host, uts46=True).decode()
+        )
+    except ValueError:
+        host = ""
+    if not re.fullmatch(r"[\w-]+(\.[\w-]+)*\.?|\[.+\]", host):
+        raise ValueError(f"{typed!r} is not a site's name, such as example.org")
+    return host_name(host)
 
 
 def level_of(rate: float) -> str:

@@ -1,1 +1,1 @@
-"""The websocket that browsers talk to. docs/protocol.md is its specification."""
+"""The websocket for browsers, the settings page and the HTTP API. docs/protocol.md specifies them."""

@@ -10,14 +10,20 @@ from aiohttp import WSCloseCode, web
 from aiohttp.typedefs import Handler
 
 from memeveil.judge import limits
+from memeveil.server.access import Access
+from memeveil.server.address import HOST, proof_of
+from memeveil.server.api.routes import api_routes
 from memeveil.server.connection import Connection
+from memeveil.server.host import Host
 from memeveil.server.messages import MAX_HEADER_BYTES
 from memeveil.server.pairing import shake_hands
-from memeveil.server.requests import error_message
-from memeveil.service.service import Refused, Service
+from memeveil.server.requests import Browser, error_message
+from memeveil.server.static import add_safety_headers, page_routes
+from memeveil.service.errors import Refused
+from memeveil.service.service import Service
 from memeveil.store.database import StoreError
 
-HOST = "127.0.0.1"
+FOR_EXTENSIONS = ("/health", "/ws")
 EXTENSION_ORIGINS = ("chrome-extension://", "moz-extension://")
 HANDSHAKE_SECONDS = 10
 QUIT_ON_PURPOSE = 4000
@@ -36,8 +42,9 @@ def listen(port: int | None) -> socket.socket:
 
 
 class Server:
-    def __init__(self, service: Service, listener: socket.socket) -> None:
+    def __init__(self, service: Service, listener: socket.socket, host: Host) -> None:
         self.port: int = listener.getsockname()[1]
+        self.access = Access(self.port, service.store.credentials)
         self._service, self._listener = service, listener
         self._sockets: set[web.WebSocketResponse] = set()
 
@@ -46,15 +53,17 @@ class Server:
             # Any page can reach loopback: directly, which Origin shows, or by DNS rebinding, which Host does.
             if request.headers.get("Host") != f"{HOST}:{self.port}":
                 raise web.HTTPForbidden(text="wrong Host")
-            if not all(
-                origin.startswith(EXTENSION_ORIGINS) for origin in request.headers.getall("Origin", [])
-            ):
-                raise web.HTTPForbidden(text="web pages may not use memeveil")
+            for origin in request.headers.getall("Origin", []):
+                is_ours = origin == f"http://{HOST}:{self.port}"
+                if not (origin.startswith(EXTENSION_ORIGINS) if request.path in FOR_EXTENSIONS else is_ours):
+                    raise web.HTTPForbidden(text="web pages may not use memeveil")
             return await handler(request)
 
-        app = web.Application(middlewares=[guard])
+        app = web.Application(middlewares=[guard], client_max_size=limits.MAX_BYTES + 1)
         app.add_routes([web.get("/health", self._health), web.get("/ws", self._websocket)])
-        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+        app.add_routes([*page_routes(), *api_routes(service, self.access, host)])
+        app.on_response_prepare.append(add_safety_headers)
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.2, handler_cancellation=True)
 
     async def start(self) -> None:
         await self._runner.setup()
@@ -67,8 +76,10 @@ class Server:
         await asyncio.gather(*(peer.close(code=code, drain=False) for peer in self._sockets))
         await self._runner.cleanup()
 
-    async def _health(self, _request: web.Request) -> web.Response:
-        return web.json_response({"service": "memeveil"})
+    async def _health(self, request: web.Request) -> web.Response:
+        nonce = request.query.get("nonce")
+        proof = {"proof": proof_of(self.access.owner_key, nonce)} if nonce else {}
+        return web.json_response({"service": "memeveil", **proof})
 
     async def _websocket(self, request: web.Request) -> web.WebSocketResponse:
         peer = web.WebSocketResponse(
@@ -78,8 +89,8 @@ class Server:
         self._sockets.add(peer)
         try:
             async with asyncio.timeout(HANDSHAKE_SECONDS):
-                pairing = await shake_hands(peer, self._service.store, self.port)
-            await Connection(peer, self._service, pairing.profile).serve()
+                credential = await shake_hands(peer, self._service.store.credentials, self.port)
+            await Connection(peer, Browser(self._service, self.access, credential)).serve()
         except (Refused, StoreError) as error:
             code = error.code if isinstance(error, Refused) else "not_saved"
             with suppress(ConnectionError):

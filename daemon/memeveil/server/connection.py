@@ -11,10 +11,9 @@ from aiohttp import WSMsgType, web
 from memeveil.judge import limits
 from memeveil.judge.errors import Unjudgeable
 from memeveil.server import messages
-from memeveil.server.requests import Json, Request, answer, error_message, policy_message
+from memeveil.server.requests import Browser, Json, error_message
+from memeveil.service.errors import Refused
 from memeveil.service.queue import Ticket
-from memeveil.service.service import Refused, Service
-from memeveil.service.worker import Status
 from memeveil.store.database import StoreError
 
 CREDIT = 4
@@ -32,27 +31,27 @@ class _Pending:
 
 
 class Connection:
-    def __init__(self, socket: web.WebSocketResponse, service: Service, profile: str) -> None:
-        self._socket, self._service, self._profile = socket, service, profile
+    def __init__(self, socket: web.WebSocketResponse, browser: Browser) -> None:
+        self._socket, self._browser = socket, browser
         self._pending: dict[int, _Pending] = {}
         self._outbox: asyncio.Queue[Json] = asyncio.Queue()
+        self._announced: dict[str, Json] = {}
 
     async def serve(self) -> None:
-        service = self._service
+        service = self._browser.service
         welcome = {"credit": CREDIT, "max_bytes": limits.MAX_BYTES, "max_frames": limits.MAX_UPLOAD_FRAMES}
         self._send({"type": "welcome", **welcome})
-        self._on_status(service.worker.status)
-        self._on_policy(self._profile)
-        service.worker.watchers.append(self._on_status)
-        service.on_policy.append(self._on_policy)
-        service.on_stale.append(self._on_stale)
         self._tasks = [asyncio.create_task(self._read()), asyncio.create_task(self._write())]
+        service.evidence.on_stale.append(self._on_stale)
         try:
-            await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
+            household = service.household
+            with (
+                household.changes.calling(self._on_change),
+                household.connection_of(self._browser.credential),
+            ):
+                await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
-            service.worker.watchers.remove(self._on_status)
-            service.on_policy.remove(self._on_policy)
-            service.on_stale.remove(self._on_stale)
+            service.evidence.on_stale.remove(self._on_stale)
             for task in [*self._tasks, *(pending.task for pending in self._pending.values())]:
                 task.cancel()
 
@@ -81,6 +80,7 @@ class Connection:
     def _obey(self, message: messages.TextMessage) -> None:
         match message:
             case messages.Ping():
+                self._browser.note_alive()
                 self._send({"type": "pong"})
             case messages.Cancel():
                 if pending := self._pending.get(message.id):
@@ -91,7 +91,7 @@ class Connection:
             case _:
                 self._begin(message, [])
 
-    def _begin(self, request: Request, files: list[bytes]) -> None:
+    def _begin(self, request: messages.Request, files: list[bytes]) -> None:
         if request.id in self._pending:
             return self._send(error_message(None, "bad_message", f"the id {request.id} is already in use"))
         if files and sum(pending.is_upload for pending in self._pending.values()) >= CREDIT:
@@ -99,7 +99,7 @@ class Connection:
                 error_message(request.id, "no_credit", f"at most {CREDIT} uploads may be unanswered")
             )
         ticket = Ticket(request.priority if isinstance(request, messages.Upload) else 0)
-        task = asyncio.create_task(answer(self._service, self._profile, request, files, ticket))
+        task = asyncio.create_task(self._browser.answer(request, files, ticket))
         self._pending[request.id] = _Pending(task, ticket, bool(files))
         task.add_done_callback(partial(self._finish, request.id))
 
@@ -125,12 +125,16 @@ class Connection:
         else:
             self._tasks[0].cancel()
 
-    def _on_status(self, status: Status) -> None:
-        self._send({"type": "status", **asdict(status)})
-
-    def _on_policy(self, profile: str) -> None:
-        if profile == self._profile:
-            self._send(policy_message(self._service, profile))
+    def _on_change(self) -> None:
+        try:
+            news = [{"type": "status", **asdict(self._browser.service.worker.status)}, self._browser.policy()]
+        except Refused:  # It has been revoked.
+            self._tasks[0].cancel()
+            return
+        for message in news:
+            if message != self._announced.get(message["type"]):
+                self._announced[message["type"]] = message
+                self._send(message)
 
     def _on_stale(self, hashes: list[str]) -> None:
         self._send({"type": "stale", "hashes": hashes})

@@ -6,8 +6,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from memeveil.policy.decide import Label
-from memeveil.policy.profile import Veiling, tidy_topics
-from memeveil.service.service import Refused
+from memeveil.policy.profile import Veiling
+from memeveil.policy.topics import tidy_topics
+from memeveil.service.errors import Refused
 
 VERSION = 1
 MAX_HEADER_BYTES = 64 * 1024
@@ -48,8 +49,20 @@ class Prioritize(Message):
     priority: Priority
 
 
-class Set(Message):
+class Request(Message, kw_only=True):
     id: Id
+    pin: Annotated[str, Meta(max_length=200)] | None = None
+
+
+class Reveal(Request):
+    pass
+
+
+class Settings(Request):
+    pass
+
+
+class Set(Request, kw_only=True):
     paused: bool | None = None
     preset: Preset | None = None
     unchecked: Veiling | None = None
@@ -62,8 +75,7 @@ class Set(Message):
             self.topics = tidy_topics(self.topics)
 
 
-class AboutImage(Message, kw_only=True):
-    id: Id
+class AboutImage(Request, kw_only=True):
     tab: int
     site: Site
     private: bool
@@ -86,12 +98,16 @@ class Explain(Upload):
     pass
 
 
+class Ask(Upload):
+    pass
+
+
 class Correct(Upload):
     label: Label
 
 
-TextMessage = Ping | Cancel | Prioritize | Set | Lookup
-UploadMessage = Judge | Explain | Correct
+TextMessage = Ping | Cancel | Prioritize | Reveal | Settings | Set | Lookup
+UploadMessage = Judge | Explain | Ask | Correct
 
 _texts = msgspec.json.Decoder(TextMessage)
 _uploads = msgspec.json.Decoder(UploadMessage)

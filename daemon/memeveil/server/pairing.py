@@ -7,26 +7,27 @@ import msgspec
 from aiohttp import web
 
 from memeveil.server.messages import VERSION, Hello, Proof
-from memeveil.service.service import Refused
-from memeveil.store.store import DEFAULT_PROFILE, Pairing, Store
+from memeveil.service.errors import Refused
+from memeveil.store.credentials import Credentials, credential_of
 
 
-def new_code(store: Store, port: int) -> str:
-    return f"{port}-{store.invite().hex('-', 2)}"
+def code_of(port: int, invitation: bytes) -> str:
+    return f"{port}-{invitation.hex('-', 2)}"
 
 
 def mac(secret: bytes, label: str, port: int, browser_nonce: str, daemon_nonce: str) -> bytes:
     return hmac.digest(secret, f"{label}|{port}|{browser_nonce}|{daemon_nonce}".encode(), "sha256")
 
 
-async def shake_hands(socket: web.WebSocketResponse, store: Store, port: int) -> Pairing:
-    not_paired = Refused("not_paired", "that code or key is unknown, used or revoked; run `memeveil pair`")
+async def shake_hands(socket: web.WebSocketResponse, credentials: Credentials, port: int) -> str:
+    """Returns the credential of the browser's pairing."""
+    not_paired = Refused("not_paired", "that code or key is unknown, used or revoked")
     try:
         hello = msgspec.json.decode(await socket.receive_str(), type=Hello)
         if VERSION not in hello.versions:
             raise Refused("bad_version", f"this daemon speaks version {VERSION}; update the older of the two")
-        pairing = store.pairings().get(hello.credential)
-        secret = pairing.key if pairing else store.invitation(hello.credential)
+        pairing = credentials.pairings().get(hello.credential)
+        secret = pairing.key if pairing else credentials.invitation(hello.credential)
         if secret is None:
             raise not_paired
         nonce = secrets.token_hex(16)
@@ -39,8 +40,8 @@ async def shake_hands(socket: web.WebSocketResponse, store: Store, port: int) ->
         raise Refused("bad_message", f"not a handshake: {error}") from error
     if not hmac.compare_digest(proof, theirs.hex()):
         raise not_paired
-    if pairing is None:
-        pairing = Pairing(key, hello.browser, DEFAULT_PROFILE)
-        if not store.redeem(hello.credential, pairing):
-            raise not_paired
-    return pairing
+    if pairing:
+        return hello.credential
+    if not credentials.redeem(hello.credential, key, hello.browser):
+        raise not_paired
+    return credential_of(key)

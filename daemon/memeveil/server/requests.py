@@ -1,56 +1,104 @@
-"""What each request means: its call to the service, and its answer."""
+"""What each of a browser's requests means: its call to the service, and its answer."""
 
+import time
 from dataclasses import asdict
 from typing import Any
 
-from memeveil.policy.profile import level_of, rate_of, site_name
+import msgspec
+
+from memeveil.policy.profile import Profile, host_name, level_of, rate_of
 from memeveil.server import messages
+from memeveil.server.access import Access
+from memeveil.service.errors import Refused
 from memeveil.service.queue import Ticket
-from memeveil.service.service import Refused, Service, Verdict, Viewer
+from memeveil.service.service import Service, Verdict, Viewer
 
 Json = dict[str, Any]
-Request = messages.Set | messages.Lookup | messages.UploadMessage
 
-MOST_SITE_RULES = 5000
+# How far "last connected" may lag, if the daemon is killed.
+NOTE_ALIVE_SECONDS = 600
 
 
-async def answer(
-    service: Service, profile: str, request: Request, files: list[bytes], ticket: Ticket
-) -> Json:
-    if isinstance(request, messages.Set):
-        service.change_profile(profile, **_changes(request, service.profiles[profile].sites))
+class Browser:
+    def __init__(self, service: Service, access: Access, credential: str) -> None:
+        self.service, self.credential, self._access = service, credential, access
+        self._household = service.household
+        self._noted = time.monotonic()
+
+    @property
+    def profile(self) -> str:
+        """Read each time, since a browser can be moved or revoked while it is connected."""
+        pairing = self.service.store.credentials.pairings().get(self.credential)
+        if pairing is None:
+            raise Refused("not_paired", "this browser has been revoked")
+        if pairing.profile not in self._household.profiles:  # A command made it a moment ago.
+            self._household.reload()
+        return pairing.profile
+
+    def note_alive(self) -> None:
+        if time.monotonic() - self._noted > NOTE_ALIVE_SECONDS:
+            self._noted = time.monotonic()
+            self._household.note_seen(self.credential)
+
+    def policy(self) -> Json:
+        name = self.profile
+        profile, pausing = self._household.profile(name), self._household.paused_until is not None
+        return {
+            "type": "policy",
+            "revision": self.service.revision(name),
+            "profile": name,
+            "paused": profile.paused or pausing,
+            "pause_is_timed": pausing and not profile.paused,
+            "locked": self._household.is_locked(name),
+            "keeps_log": profile.keeps_log,
+            "preset": level_of(profile.false_alarm_rate),
+            "sites": {site: level_of(rate) for site, rate in profile.sites.items()},
+            "topics": profile.topics,
+            "unchecked": profile.unchecked,
+            "waiting": profile.waiting,
+        }
+
+    async def answer(self, request: messages.Request, files: list[bytes], ticket: Ticket) -> Json:
+        if request.pin is not None:
+            await self._household.lock.check(request.pin)
+        name = self.profile
+        unlocked = request.pin is not None or self._household.profile(name).trusted
+        match request:
+            case messages.AboutImage():
+                viewer = Viewer(name, request.site, request.private)
+                return await self._about_image(request, files, viewer, ticket, unlocked)
+            case messages.Set():
+                changed = _changed(self._household.profile(name), request)
+                self._household.save_profile(name, changed, unlocked=unlocked)
+                if request.paused is False:
+                    self._household.end_pause()
+            case messages.Reveal():
+                self._household.require(unlocked)
+            case messages.Settings():
+                return {"type": "address", "url": self._access.one_time_address()}
         return {"type": "done"}
-    viewer = Viewer(profile, request.site, request.private)
-    match request:
-        case messages.Judge():
-            return _verdict(await service.judge(files, viewer, ticket))
-        case messages.Lookup():
-            return _verdict(await service.lookup(request.hash, viewer))
-        case messages.Explain():
-            verdict, reasons = await service.explain(files, viewer, ticket)
-            return {"type": "reasons", "category": verdict.decision.category, **asdict(reasons)}
-        case messages.Correct():
-            await service.correct(files, request.label, viewer, ticket)
-            return {"type": "done"}
+
+    async def _about_image(
+        self, request: messages.AboutImage, files: list[bytes], viewer: Viewer, ticket: Ticket, unlocked: bool
+    ) -> Json:
+        match request:
+            case messages.Judge():
+                return _verdict(await self.service.judge(files, viewer, ticket))
+            case messages.Lookup():
+                return _verdict(await self.service.lookup(request.hash, viewer))
+            case messages.Explain():
+                self._household.require(unlocked)  # The caption is most of a meme.
+                verdict, reasons = await self.service.explain(files, viewer, ticket)
+                return {"type": "reasons", "category": verdict.decision.category, **asdict(reasons)}
+            case messages.Ask():
+                await self.service.ask_to_unblock(files, viewer, ticket)
+            case messages.Correct():
+                await self.service.correct(files, request.label, viewer, ticket, unlocked=unlocked)
+        return {"type": "done"}
 
 
 def error_message(request_id: int | None, code: str, message: str) -> Json:
     return {"type": "error", "id": request_id, "code": code, "message": message}
-
-
-def policy_message(service: Service, name: str) -> Json:
-    profile = service.profiles[name]
-    return {
-        "type": "policy",
-        "revision": service.revision(name),
-        "paused": profile.paused,
-        "locked": profile.locked,
-        "preset": level_of(profile.false_alarm_rate),
-        "sites": {site: level_of(rate) for site, rate in profile.sites.items()},
-        "topics": profile.topics,
-        "unchecked": profile.unchecked,
-        "waiting": profile.waiting,
-    }
 
 
 def _verdict(verdict: Verdict) -> Json:
@@ -58,27 +106,26 @@ def _verdict(verdict: Verdict) -> Json:
         "type": "verdict",
         "hash": verdict.hash,
         "revision": verdict.revision,
-        "action": "blur" if verdict.decision.flagged else "show",
+        "action": verdict.decision.action,
         "category": verdict.decision.category,
     }
 
 
-def _changes(request: messages.Set, old_sites: dict[str, float]) -> Json:
-    sites = dict(old_sites)
+def _changed(profile: Profile, request: messages.Set) -> Profile:
+    sites = dict(profile.sites)
     for site, level in request.sites.items():
-        name = site_name(site)
         if level is None:
-            sites.pop(name, None)
+            sites.pop(host_name(site), None)
         else:
-            sites[name] = rate_of(level)
-    if len(sites) > MOST_SITE_RULES:
-        raise Refused("too_large", f"a profile holds at most {MOST_SITE_RULES} site rules")
+            sites[host_name(site)] = rate_of(level)
     changes = {
         "paused": request.paused,
-        "false_alarm_rate": request.preset and rate_of(request.preset),
         "unchecked": request.unchecked,
         "waiting": request.waiting,
         "sites": sites,
         "topics": request.topics,
     }
-    return {name: value for name, value in changes.items() if value is not None}
+    return msgspec.structs.replace(
+        profile.with_preset(request.preset) if request.preset else profile,
+        **{name: value for name, value in changes.items() if value is not None},
+    )

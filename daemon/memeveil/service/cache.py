@@ -6,7 +6,7 @@ from collections import OrderedDict
 from memeveil.judge.evidence import Evidence
 from memeveil.judge.likeness import Likeness, alike_at_a_glance
 
-CACHE_BYTES = 24 * 2**20
+CACHE_BYTES = 32 * 2**20
 ENTRY_OVERHEAD_BYTES = 1500
 
 
@@ -52,4 +52,5 @@ def _is_smaller_copy(copy: Likeness, original: Likeness) -> bool:
 
 def _size_of(evidence: Evidence) -> int:
     embeddings = sum(array.nbytes for array in evidence.embeddings.values())
-    return ENTRY_OVERHEAD_BYTES + embeddings + len(evidence.likeness.sketch) + 4 * len(evidence.caption)
+    pictures = len(evidence.likeness.sketch) + len(evidence.thumbnail)
+    return ENTRY_OVERHEAD_BYTES + embeddings + pictures + 4 * len(evidence.caption)

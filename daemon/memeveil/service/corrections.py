@@ -17,6 +17,9 @@ class Corrections:
         self._likenesses = [Likeness(*msgspec.msgpack.decode(entry.likeness)) for entry in newest_first]
         self.revision = newest_first[0].id if newest_first else 0
 
+    def __len__(self) -> int:
+        return len(self._stored)
+
     def label_for(self, key: str, likeness: Likeness) -> Label | None:
         """The newest that applies wins, so a change of mind holds for every copy."""
         for index in alike_at_a_glance(likeness, self._likenesses):

@@ -1,41 +1,33 @@
-"""Cache, queue, worker, corrections and policy, in the order in which an image meets them."""
+"""The one way to a verdict: evidence, then topics, corrections and policy."""
 
-from collections import OrderedDict
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
 
 import msgspec
 
-from memeveil.judge import limits
-from memeveil.judge.errors import Unjudgeable
 from memeveil.judge.evidence import Evidence, Reasons
-from memeveil.judge.topics import Topic
+from memeveil.models.errors import ModelError
 from memeveil.models.pack import Pack, fingerprint
 from memeveil.policy.decide import TOPIC, Decision, Label, decide
-from memeveil.policy.profile import Profile
-from memeveil.service.cache import EvidenceCache, content_hash
-from memeveil.service.corrections import Corrections, pack_likeness
-from memeveil.service.queue import Queue, Ticket
+from memeveil.policy.profile import DEFAULT_PROFILE, OFF, Profile
+from memeveil.policy.topics import phrases_of
+from memeveil.service.cache import content_hash
+from memeveil.service.corrections import pack_likeness
+from memeveil.service.errors import Refused
+from memeveil.service.evidence import URGENT, EvidenceSource
+from memeveil.service.household import Household
+from memeveil.service.queue import Ticket
+from memeveil.service.review import Review
 from memeveil.service.worker import Worker
-from memeveil.store.store import DEFAULT_PROFILE, Store
-
-MOST_REMEMBERED_FAULTS = 10_000
-
-
-class Refused(Exception):
-    """A request that is not allowed. `code` is one of the protocol's error codes."""
-
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(message)
-        self.code = code
+from memeveil.service.worker_process import Loader
+from memeveil.store.review_log import Blocked
+from memeveil.store.store import Store
 
 
 @dataclass(frozen=True)
 class Viewer:
     profile: str = DEFAULT_PROFILE
     site: str = ""
+    # Nothing of it is cached, counted or logged.
     private: bool = False
 
 
@@ -45,131 +37,152 @@ class Verdict:
     revision: int
     decision: Decision
     scores: dict[str, float]
-    caption: str
+    evidence: Evidence
+
+    def summary(self) -> dict[str, object]:
+        """As `scan --json` and the HTTP API give it."""
+        return {
+            "flagged": self.decision.flagged,
+            "category": self.decision.category,
+            "action": self.decision.action,
+            "score": self.decision.score,
+            "scores": self.scores,
+            "text": self.evidence.caption,
+        }
 
 
 class Service:
-    def __init__(self, pack: Pack, worker: Worker, store: Store, *, spread_blocks: bool = True) -> None:
+    def __init__(self, pack: Pack, worker: Worker, store: Store) -> None:
         self.pack, self.worker, self.store = pack, worker, store
-        self.profiles = store.profiles()
-        self.on_policy: list[Callable[[str], None]] = []
-        self.on_stale: list[Callable[[list[str]], None]] = []
-        self._pack_id = pack.id
-        self._spread_blocks = spread_blocks
-        self._corrections = {name: Corrections(store.corrections(name)) for name in self.profiles}
-        self._cache = EvidenceCache()
-        self._queue = Queue()
-        self._topics: dict[str, Topic] = {}
-        self._faults: OrderedDict[str, tuple[str, str]] = OrderedDict()
+        self.household = Household(store)
+        self.review = Review(self.household)
+        self.evidence = EvidenceSource(worker)
+        worker.watchers.append(lambda _status: self.household.changes.announce())
 
     async def start(self) -> None:
-        await self._queue.run(Ticket(-1), self.worker.start)
+        await self.evidence.queue.run(Ticket(URGENT), self.worker.start)
 
     def close(self) -> None:
-        self._queue.close()
+        self.evidence.queue.close()
         self.worker.stop()
 
-    def revision(self, profile: str) -> int:
+    async def use_pack(self, pack: Pack, load: Loader) -> None:
+        """Raises ModelError, and goes on with the old pack, if the new one does not load."""
+
+        async def in_turn() -> None:
+            before = self.worker.load
+            try:
+                await self.worker.restart(load)
+            except ModelError:
+                await self.worker.restart(before)
+                raise
+            self.pack = pack
+            self.evidence.forget()
+            self.household.changes.announce()
+
+        await self.evidence.queue.run(Ticket(URGENT), in_turn)
+
+    def revision(self, name: str) -> int:
         """Names all that a verdict depends on beside the image, so it needs no storing. Fits a JS number."""
-        return int(
-            fingerprint(self._pack_id, self.profiles[profile], self._corrections[profile].revision)[:12], 16
-        )
+        household = self.household
+        parts = self.pack.id, household.profiles[name], household.corrections[name].revision
+        return int(fingerprint(*parts)[:12], 16)
 
     async def judge(self, files: list[bytes], viewer: Viewer, ticket: Ticket) -> Verdict:
         key = content_hash(files)
-        return await self._verdict(key, await self._evidence(key, files, viewer, ticket), viewer)
+        while True:
+            pack = self.pack
+            evidence = await self.evidence.of(key, files, ticket, private=viewer.private)
+            await self._embed_topics(viewer.profile)
+            if pack is self.pack:  # Scores and thresholds must come from the same one.
+                return self._recorded_verdict(key, evidence, viewer)
 
     async def lookup(self, key: str, viewer: Viewer) -> Verdict:
-        evidence = self._cache.get(key, touch=not viewer.private)
+        await self._embed_topics(viewer.profile)
+        evidence = self.evidence.cache.get(key, touch=not viewer.private)
         if evidence is None:
             raise Refused("unknown_hash", "that image is not in the cache; upload it again")
-        return await self._verdict(key, evidence, viewer)
+        return self._recorded_verdict(key, evidence, viewer)
 
     async def explain(self, files: list[bytes], viewer: Viewer, ticket: Ticket) -> tuple[Verdict, Reasons]:
         verdict = await self.judge(files, viewer, ticket)
         category = verdict.decision.category
         if category not in self.pack.manifest.categories:
-            return verdict, Reasons(verdict.caption, [], [])
-        return verdict, await self._queue.run(ticket, lambda: self.worker.call("explain", files, category))
+            return verdict, Reasons(verdict.evidence.caption, [], [])
+        return verdict, await self.evidence.call(ticket, "explain", files, category)
 
-    async def correct(self, files: list[bytes], label: Label, viewer: Viewer, ticket: Ticket) -> None:
-        self._require_unlocked(viewer.profile)
-        if viewer.private:
-            raise Refused("private", "a correction is stored, and nothing from a private window may be")
+    async def correct(
+        self, files: list[bytes], label: Label, viewer: Viewer, ticket: Ticket, *, unlocked: bool
+    ) -> None:
+        self.household.require(unlocked)
+        _require_not_private(viewer)
         key = content_hash(files)
-        evidence = await self._evidence(key, files, viewer, ticket)
-        self.store.save_correction(viewer.profile, key, label, pack_likeness(evidence.likeness), files)
-        self._corrections[viewer.profile] = Corrections(self.store.corrections(viewer.profile))
-        self._announce(viewer.profile)
+        likeness = pack_likeness((await self.evidence.of(key, files, ticket, private=False)).likeness)
+        self.household.correct(viewer.profile, key, label, likeness, files, unlocked=unlocked)
 
-    def change_profile(self, name: str, **changes: Any) -> None:
-        self._require_unlocked(name)
-        changed: Profile = msgspec.structs.replace(self.profiles[name], **changes)
-        self.store.save_profile(name, changed)
-        self.profiles[name] = changed
-        self._announce(name)
+    async def ask_to_unblock(self, files: list[bytes], viewer: Viewer, ticket: Ticket) -> None:
+        _require_not_private(viewer)
+        verdict = await self.judge(files, viewer, ticket)
+        corrections = self.household.corrections[viewer.profile]
+        if corrections.label_for(verdict.hash, verdict.evidence.likeness) == "harmful":
+            raise Refused("declined", "It has been decided that this image stays blocked.")
+        if verdict.decision.flagged:
+            self.review.ask(_blocked(verdict, viewer))
 
-    async def _evidence(self, key: str, files: list[bytes], viewer: Viewer, ticket: Ticket) -> Evidence:
-        if sum(map(len, files)) > limits.MAX_BYTES:
-            raise Unjudgeable("too_large", f"it is past the limit of {limits.MAX_BYTES // 2**20} MiB")
-        if len(files) > limits.MAX_UPLOAD_FRAMES:
-            raise Unjudgeable("too_large", f"it is past the limit of {limits.MAX_UPLOAD_FRAMES} frames")
+    async def changing_sides(self, name: str, before: Profile) -> list[Verdict]:
+        """Recent images that the profile flags and `before` would not, or the other way round."""
+        await self._embed_topics(name)
+        profile, viewer = self.household.profile(name), Viewer(name)
+        before = msgspec.structs.replace(before, topics=profile.topics)
+        changed = []
+        for key in self.review.recent(name):
+            if evidence := self.evidence.cache.get(key, touch=False):
+                old, new = (self._verdict(key, evidence, viewer, each) for each in (before, profile))
+                if old.decision.flagged != new.decision.flagged:
+                    changed.append(new)
+        return changed
 
-        def known() -> Evidence | None:
-            if key in self._faults:
-                raise Unjudgeable(*self._faults[key])
-            return self._cache.get(key, touch=not viewer.private)
-
-        async def in_turn() -> Evidence:
-            # The same image may have been judged while this request waited.
-            return known() or await self._infer(key, files, viewer)
-
-        return known() or await self._queue.run(ticket, in_turn)
-
-    async def _infer(self, key: str, files: list[bytes], viewer: Viewer) -> Evidence:
-        try:
-            evidence: Evidence = await self.worker.call("judge", files)
-        except Unjudgeable as error:
-            if error.code in ("crashed", "timeout"):
-                self._faults[key] = error.code, error.message
-                if len(self._faults) > MOST_REMEMBERED_FAULTS:
-                    self._faults.popitem(last=False)
-            raise
+    def _recorded_verdict(self, key: str, evidence: Evidence, viewer: Viewer) -> Verdict:
+        verdict = self._verdict(key, evidence, viewer, self.household.profile(viewer.profile))
         if not viewer.private:
-            self._cache.put(key, evidence)
-            if self.on_stale and (smaller := self._cache.smaller_copies(evidence.likeness)):
-                for listener in self.on_stale:
-                    listener(smaller)
-        return evidence
+            self.review.note_seen(viewer.profile, key)
+            if verdict.decision.flagged:
+                self.review.note_blocked(_blocked(verdict, viewer))
+        return verdict
 
-    async def _verdict(self, key: str, evidence: Evidence, viewer: Viewer) -> Verdict:
-        topics = await self._topics_of(viewer.profile)
-        larger = self._cache.larger_copies(evidence.likeness) if self._spread_blocks else []
-        each = [
-            copy.scores
-            | {TOPIC + topic.words: topic.score(copy.embeddings, copy.caption) for topic in topics}
-            for copy in [evidence, *larger]
-        ]
-        scores = {name: max(found[name] for found in each) for name in each[0]}
-        thresholds = self.pack.thresholds(self.profiles[viewer.profile].rate_on(viewer.site))
-        correction = self._corrections[viewer.profile].label_for(key, evidence.likeness)
-        decision = decide(scores, dict.fromkeys(scores, 0.5) | thresholds, correction)
-        return Verdict(key, self.revision(viewer.profile), decision, scores, evidence.caption)
+    def _verdict(self, key: str, evidence: Evidence, viewer: Viewer, profile: Profile) -> Verdict:
+        copies = [evidence, *self.evidence.cache.larger_copies(evidence.likeness)]
+        scores = {name: max(copy.scores[name] for copy in copies) for name in evidence.scores}
+        rates = {name: profile.rate_for(name, viewer.site) for name in scores}
+        thresholds = {name: self.pack.thresholds(rate)[name] for name, rate in rates.items() if rate != OFF}
+        for topic in profile.topics:
+            matchers = [self.evidence.topics[phrase] for phrase in phrases_of(topic)]
+            scores[TOPIC + topic] = max(
+                matcher.score(copy.embeddings, copy.caption) for matcher in matchers for copy in copies
+            )
+            if profile.rate_for(TOPIC, viewer.site) != OFF:
+                thresholds[TOPIC + topic] = 0.5
+        correction = self.household.corrections[viewer.profile].label_for(key, evidence.likeness)
+        decision = decide(scores, thresholds, profile.actions, correction)
+        return Verdict(key, self.revision(viewer.profile), decision, scores, evidence)
 
-    async def _topics_of(self, profile: str) -> list[Topic]:
+    async def _embed_topics(self, name: str) -> None:
         # The profile may change during a wait, and a verdict must match the revision that it carries.
-        while new := [words for words in self.profiles[profile].topics if words not in self._topics]:
-            await self._queue.run(Ticket(-1), partial(self._embed_topic, new[0]))
-        return [self._topics[words] for words in self.profiles[profile].topics]
+        while missing := [
+            phrase
+            for topic in self.household.profile(name).topics
+            for phrase in phrases_of(topic)
+            if phrase not in self.evidence.topics
+        ]:
+            await self.evidence.embed_topic(missing[0])
 
-    async def _embed_topic(self, words: str) -> None:
-        if words not in self._topics:
-            self._topics[words] = await self.worker.call("topic", words)
 
-    def _require_unlocked(self, profile: str) -> None:
-        if self.profiles[profile].locked:
-            raise Refused("locked", "this profile is locked")
+def _require_not_private(viewer: Viewer) -> None:
+    if viewer.private:
+        raise Refused("private", "that would be stored, and nothing from a private window may be")
 
-    def _announce(self, profile: str) -> None:
-        for listener in self.on_policy:
-            listener(profile)
+
+def _blocked(verdict: Verdict, viewer: Viewer) -> Blocked:
+    evidence, category = verdict.evidence, verdict.decision.category or ""
+    shown = evidence.caption, evidence.thumbnail, pack_likeness(evidence.likeness)
+    return Blocked(viewer.profile, verdict.hash, viewer.site, category, verdict.scores, *shown)

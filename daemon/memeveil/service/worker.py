@@ -20,13 +20,15 @@ class Status:
     state: Literal["preparing", "ready", "broken"]
     provider: str = ""
     detail: str = ""
+    # How much of a download has arrived, from 0 to 1.
+    progress: float | None = None
 
 
 class Worker:
     """Takes one call at a time; the queue sees to that."""
 
     def __init__(self, load: Loader, deadline: float = DEADLINE_SECONDS) -> None:
-        self._load = load
+        self.load = load
         self._deadline = deadline
         self._process: BaseProcess | None = None
         self.status = Status("preparing")
@@ -45,13 +47,18 @@ class Worker:
             if kind == "ready":
                 return self._report(Status("ready", content))
             if kind == "progress":
-                self._report(Status("preparing", detail=content))
+                self._report(Status("preparing", "", *content))
             elif kind == "again":
                 self._spawn()
             else:
                 self.stop()
                 self._report(Status("broken", detail=content))
                 raise ModelError(content)
+
+    async def restart(self, load: Loader) -> None:
+        self.stop()
+        self.load = load
+        await self.start()
 
     def stop(self) -> None:
         if self._process:
@@ -80,7 +87,7 @@ class Worker:
         self.stop()
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=serve, args=(far_end, self._load), daemon=True)
+        self._process = context.Process(target=serve, args=(far_end, self.load), daemon=True)
         self._process.start()
         far_end.close()
 

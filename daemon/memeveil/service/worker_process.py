@@ -9,13 +9,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Literal
 
 from memeveil.judge.errors import Unjudgeable
 from memeveil.judge.evidence import Judging
 from memeveil.models.errors import ModelError
 from memeveil.models.pack import Pack
 
-Announce = Callable[[str], None]
+# Takes what is going on, and for a download how much of it has arrived.
+Announce = Callable[[str, float | None], None]
+Device = Literal["auto", "cpu"]
 # Returns None after work that left the process bloated, to be called again in a fresh one.
 Loader = Callable[[Announce], Judging | None]
 
@@ -24,11 +27,15 @@ Loader = Callable[[Announce], Judging | None]
 class PackLoader:
     pack: Pack
     models: Path
+    device: Device = "auto"
 
     def __call__(self, announce: Announce) -> Judging | None:
         from memeveil.judge.judge import Judge
+        from memeveil.models import runtime
         from memeveil.models.shelf import Shelf, needs_building
 
+        if self.device == "cpu":
+            runtime.keep_to_cpu()
         shelf = Shelf(self.models, announce=announce)
         unbuilt = [
             stage for stage in self.pack.manifest.stages if needs_building(stage) and not shelf.find(stage)
@@ -43,7 +50,7 @@ def serve(pipe: Connection, load: Loader) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group; the parent decides.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     try:
-        judge = load(lambda message: pipe.send(("progress", message)))
+        judge = load(lambda message, share: pipe.send(("progress", (message, share))))
     except Exception as error:
         known = isinstance(error, ModelError)
         advice = f"The models could not be loaded: {error}\nRun `memeveil doctor` to see what to do."

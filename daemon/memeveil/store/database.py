@@ -19,6 +19,24 @@ MIGRATIONS = [
             hash TEXT NOT NULL, label TEXT NOT NULL, likeness BLOB NOT NULL, files BLOB NOT NULL,
             created REAL NOT NULL, UNIQUE (profile, hash))""",
     ],
+    [
+        "UPDATE profile SET settings = json_remove(settings, '$.locked')",
+        "UPDATE profile SET name = 'adult' WHERE name = 'default'",
+        "UPDATE pairing SET profile = 'adult' WHERE profile = 'default'",
+        "UPDATE correction SET profile = 'adult' WHERE profile = 'default'",
+        "ALTER TABLE invitation ADD profile TEXT NOT NULL DEFAULT 'adult'",
+        "ALTER TABLE invitation ADD standing INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE pairing ADD last_seen REAL NOT NULL DEFAULT 0",
+        "UPDATE pairing SET last_seen = created",
+        "CREATE TABLE token (name TEXT PRIMARY KEY, credential TEXT NOT NULL)",
+        """CREATE TABLE pin (salt BLOB NOT NULL, digest BLOB NOT NULL, recovery_digest BLOB NOT NULL,
+            failures INTEGER NOT NULL, last_failure REAL NOT NULL)""",
+        """CREATE TABLE blocked (id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, day TEXT NOT NULL,
+            profile TEXT NOT NULL, hash TEXT NOT NULL, asked INTEGER NOT NULL, size INTEGER NOT NULL,
+            site TEXT NOT NULL, category TEXT NOT NULL, scores TEXT NOT NULL, caption TEXT NOT NULL,
+            likeness BLOB NOT NULL, thumbnail BLOB NOT NULL, UNIQUE (profile, hash, day))""",
+        "CREATE INDEX blocked_by_worth ON blocked (asked, id, size)",
+    ],
 ]
 FORMAT = len(MIGRATIONS)
 
@@ -36,6 +54,9 @@ class Database:
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 self.path.touch(mode=0o600)  # It holds the browsers' keys.
             self._connection = sqlite3.connect(self.path, isolation_level=None)
+            # What is erased is overwritten, and not merely unlinked.
+            self._connection.execute("PRAGMA secure_delete = ON")
+        self._connection.create_function("casefold", 1, str.casefold, deterministic=True)
         if self._format() != FORMAT:
             self._migrate()
 
@@ -45,6 +66,11 @@ class Database:
     def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
         with self._explained():
             return self._connection.execute(query, values).fetchall()
+
+    def change(self, statement: str, *values: object) -> int:
+        """Returns the number of rows that it changed."""
+        with self.transaction() as connection:
+            return connection.execute(statement, values).rowcount
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:

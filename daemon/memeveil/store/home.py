@@ -7,12 +7,12 @@ import platformdirs
 
 
 def data_folder() -> Path:
-    return _chosen_home() or platformdirs.user_data_path("memeveil", appauthor=False)
+    return chosen_home() or platformdirs.user_data_path("memeveil", appauthor=False)
 
 
 def cache_folder() -> Path:
     """For what can be made again: built models and training features."""
-    home = _chosen_home()
+    home = chosen_home()
     return home / "cache" if home else platformdirs.user_cache_path("memeveil", appauthor=False)
 
 
@@ -20,6 +20,6 @@ def models_folder() -> Path:
     return cache_folder() / "models"
 
 
-def _chosen_home() -> Path | None:
+def chosen_home() -> Path | None:
     home = os.environ.get("MEMEVEIL_HOME")
     return Path(home).expanduser().absolute() if home else None

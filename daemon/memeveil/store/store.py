@@ -1,31 +1,18 @@
-"""Profiles, pairings and corrections."""
+"""Settings, profiles and corrections, and the way to the rest of the store."""
 
-import hashlib
-import secrets
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from memeveil.policy.decide import Label
-from memeveil.policy.profile import Profile
+from memeveil.policy.profile import BUILT_IN, Profile
+from memeveil.store.credentials import Credentials
 from memeveil.store.database import Database, StoreError
-
-DEFAULT_PROFILE = "default"
-INVITATION_SECONDS = 24 * 3600
-
-
-def credential_of(secret: bytes) -> str:
-    """The public name of a secret."""
-    return hashlib.sha256(secret).hexdigest()
-
-
-@dataclass(frozen=True)
-class Pairing:
-    key: bytes
-    browser: str
-    profile: str
+from memeveil.store.review_log import ReviewLog
 
 
 @dataclass(frozen=True)
@@ -39,19 +26,21 @@ class StoredCorrection:
 class Store:
     def __init__(self, folder: Path | None) -> None:
         self.database = Database(folder)
+        self.credentials = Credentials(self.database)
+        self.log = ReviewLog(self.database)
 
-    def port(self) -> int | None:
-        return next(
-            (row[0] for row in self.database.rows("SELECT value FROM setting WHERE name = 'port'")), None
-        )
+    def setting(self, name: str) -> Any:
+        """None if it was never saved."""
+        rows = self.database.rows("SELECT value FROM setting WHERE name = ?", name)
+        return rows[0][0] if rows else None
 
-    def save_port(self, port: int) -> None:
+    def save_settings(self, **values: str | int) -> None:
         with self.database.transaction() as connection:
-            connection.execute("REPLACE INTO setting VALUES ('port', ?)", [port])
+            connection.executemany("REPLACE INTO setting VALUES (?, ?)", values.items())
 
     def profiles(self) -> dict[str, Profile]:
-        found = {DEFAULT_PROFILE: Profile()}
-        for name, settings in self.database.rows("SELECT name, settings FROM profile"):
+        found = dict(BUILT_IN)
+        for name, settings in self.database.rows("SELECT name, settings FROM profile ORDER BY name"):
             try:
                 found[name] = msgspec.json.decode(settings, type=Profile)
             except msgspec.DecodeError as error:
@@ -66,46 +55,36 @@ class Store:
                 "REPLACE INTO profile VALUES (?, ?)", [name, msgspec.json.encode(profile).decode()]
             )
 
-    def invite(self) -> bytes:
-        secret, now = secrets.token_bytes(16), time.time()
+    def remove_profile(self, name: str) -> None:
         with self.database.transaction() as connection:
-            connection.execute("DELETE FROM invitation WHERE expires < ?", [now])
-            connection.execute(
-                "INSERT INTO invitation VALUES (?, ?, ?)",
-                [credential_of(secret), secret, now + INVITATION_SECONDS],
-            )
-        return secret
-
-    def invitation(self, credential: str) -> bytes | None:
-        query = "SELECT secret FROM invitation WHERE credential = ? AND expires > ?"
-        return next((row[0] for row in self.database.rows(query, credential, time.time())), None)
-
-    def redeem(self, credential: str, pairing: Pairing) -> bool:
-        """Trades an invitation for a pairing. False if another connection got there first."""
-        with self.database.transaction() as connection:
-            if not connection.execute("DELETE FROM invitation WHERE credential = ?", [credential]).rowcount:
-                return False
-            connection.execute(
-                "INSERT INTO pairing VALUES (?, ?, ?, ?, ?)",
-                [credential_of(pairing.key), pairing.key, pairing.browser, pairing.profile, time.time()],
-            )
-        return True
-
-    def pairings(self) -> dict[str, Pairing]:
-        rows = self.database.rows("SELECT credential, key, browser, profile FROM pairing ORDER BY created")
-        return {credential: Pairing(*rest) for credential, *rest in rows}
+            connection.execute("DELETE FROM profile WHERE name = ?", [name])
+            for table in ("correction", "invitation", "blocked"):
+                connection.execute(f"DELETE FROM {table} WHERE profile = ?", [name])
 
     def corrections(self, profile: str) -> list[StoredCorrection]:
         """The newest comes first."""
         query = "SELECT id, hash, label, likeness FROM correction WHERE profile = ? ORDER BY id DESC"
         return [StoredCorrection(*row) for row in self.database.rows(query, profile)]
 
+    def corrected_images(self, profile: str) -> Iterator[tuple[StoredCorrection, list[bytes]]]:
+        for entry in self.corrections(profile):
+            for (files,) in self.database.rows("SELECT files FROM correction WHERE id = ?", entry.id):
+                yield entry, msgspec.msgpack.decode(files)
+
     def save_correction(
         self, profile: str, content_hash: str, label: Label, likeness: bytes, files: list[bytes]
     ) -> None:
-        """The image is kept, so that a later model can learn from it."""
+        """The image is kept, so that a later model can learn from it. It also answers a request to see it."""
         with self.database.transaction() as connection:
             connection.execute(
-                "REPLACE INTO correction VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                """INSERT OR REPLACE INTO correction VALUES (NULL, ?1, ?2, ?3, ?4,
+                    coalesce((SELECT files FROM correction WHERE profile = ?1 AND hash = ?2), ?5), ?6)""",
                 [profile, content_hash, label, likeness, msgspec.msgpack.encode(files), time.time()],
             )
+            connection.execute(
+                "UPDATE blocked SET asked = 0 WHERE profile = ? AND hash = ?", [profile, content_hash]
+            )
+
+    def forget_corrections(self, profile: str) -> None:
+        with self.database.transaction() as connection:
+            connection.execute("DELETE FROM correction WHERE profile = ?", [profile])

@@ -45,7 +45,7 @@ class Scored:
     def flagged(self, preset: str = "balanced") -> np.ndarray:
         thresholds, categories = self.pack.thresholds(PRESETS[preset]), self.pack.manifest.categories
         rows = (dict(zip(categories, row, strict=True)) for row in self.scores.tolist())
-        return np.array([decide(row, thresholds).flagged for row in rows], bool)
+        return np.array([decide(row, thresholds, {}).flagged for row in rows], bool)
 
 
 def _flagged_by_preset(

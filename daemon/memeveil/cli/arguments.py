@@ -1,0 +1,122 @@
+"""The commands and their options. Each names the module that runs it."""
+
+import argparse
+from importlib import metadata
+from pathlib import Path
+
+from memeveil.policy.profile import DEFAULT_PROFILE, PRESETS, profile_name
+
+
+def port(text: str) -> int:
+    if not 1 <= int(text) <= 65535:
+        raise argparse.ArgumentTypeError("a port is a number from 1 to 65535")
+    return int(text)
+
+
+def share(text: str) -> float:
+    value = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
+    if not 0 <= value < 1:
+        raise argparse.ArgumentTypeError("give a share such as 5% or 0.05")
+    return value
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="memeveil",
+        description="Blurs harmful memes in the browser. With no command, it runs the filter.",
+    )
+    parser.add_argument("--version", action="version", version=f"memeveil {metadata.version('memeveil')}")
+    parser.set_defaults(home=None)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(
+        name: str, does: str, module: str = "", *, with_pack: bool = False
+    ) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=does, description=does)
+        added.set_defaults(module=module or name)
+        if with_pack:
+            added.add_argument("--model", type=Path, metavar="PACK", help="a pack's folder")
+        return added
+
+    def profile_option(to: argparse.ArgumentParser, does: str, default: str | None = None) -> None:
+        to.add_argument("--profile", type=profile_name, default=default, metavar="NAME", help=does)
+
+    run = command("run", "start the filter", with_pack=True)
+    run.add_argument("--port", type=port, help="listen here, now and from now on")
+    run.add_argument("--no-tray", action="store_true", help="show no tray icon")
+    run.add_argument("--background", action="store_true", help="stay up if the models fail, and open nothing")
+    run.add_argument("--family", type=Path, metavar="DIR", help="where a family install keeps its extensions")
+    settings = command("settings", "open the settings page")
+    settings.add_argument("--print-url", action="store_true", help="print a one-time address for it instead")
+    for started_by_the_system in (run, settings):
+        started_by_the_system.add_argument("--home", metavar="DIR", help="as MEMEVEIL_HOME")
+
+    command("status", "print the filter's state as JSON", "control")
+    command("pause", "show everything for a while", "control").add_argument(
+        "minutes", type=float, nargs="?", default=15
+    )
+    command("resume", "end every pause", "control")
+    command("quit", "stop the filter, after which browsers show everything", "control")
+
+    scan = command("scan", "judge files and folders", with_pack=True)
+    scan.add_argument("paths", type=Path, nargs="+", metavar="PATH")
+    scan.add_argument("--json", action="store_true", help="print one JSON object for each file")
+    scan.add_argument("--preset", type=str.lower, choices=PRESETS, help="default: balanced, or the profile's")
+    profile_option(scan, "use this profile's settings and corrections")
+    scan.add_argument(
+        "--topic", action="append", default=[], metavar="TEXT", help="also flag this; repeatable"
+    )
+    scan.add_argument("--explain", action="store_true", help="find the words and regions behind each flag")
+    scan.add_argument("--report", type=Path, metavar="FILE.html", help="also write a sortable contact sheet")
+
+    tune = command("tune", "propose thresholds from your own labelled examples", with_pack=True)
+    tune.add_argument("folder", type=Path, metavar="FOLDER")
+    tune.add_argument(
+        "--false-alarms", type=share, default=0.1, metavar="SHARE", help="the most to accept: 10%%"
+    )
+    tune.add_argument(
+        "--out", type=Path, default=Path("tuning"), metavar="DIR", help="for the plot and the profile"
+    )
+    profile_option(tune, "start from this profile")
+    tune.add_argument("--apply", action="store_true", help="also save the proposal in that profile")
+
+    extension = command("extension", "write the browser extension")
+    extension.add_argument("--browser", type=str.lower, choices=["chromium", "firefox"], default="chromium")
+    extension.add_argument("--out", type=Path, required=True, metavar="DIR")
+    extension.add_argument("--zip", action="store_true", help="write a store package, with no pairing code")
+    pair = command("pair", "print a one-time code to type into the extension")
+    pair.add_argument(
+        "--standing", action="store_true", help="a code for a browser policy, which can be reused"
+    )
+    for pairing in (extension, pair):
+        profile_option(pairing, "the browser's profile", DEFAULT_PROFILE)
+
+    actions = command("profile", "list, export or import profiles").add_subparsers(
+        dest="action", required=True
+    )
+    actions.add_parser("list", help="print their names")
+    export = actions.add_parser("export", help="print one as TOML")
+    load = actions.add_parser("import", help="make or replace one from a TOML file")
+    corrections = actions.add_parser("corrections", help="write its corrections as a labelled folder")
+    for action in (export, load, corrections):
+        action.add_argument("name", type=profile_name, metavar="NAME")
+    load.add_argument("file", type=Path, metavar="FILE")
+    corrections.add_argument("folder", type=Path, metavar="FOLDER")
+
+    command("pin", "set, remove or recover the PIN").add_argument(
+        "action", choices=["set", "remove", "recover"]
+    )
+    token = command("token", "print a new token for a bot")
+    token.add_argument("name", metavar="NAME")
+    token.add_argument("--revoke", action="store_true", help="revoke it instead")
+    desktop = command("desktop", "add or remove the launcher, and start at login")
+    for option in ("--launcher", "--login"):
+        desktop.add_argument(option, choices=["on", "off"])
+
+    command("doctor", "say what works, and how to fix the rest", with_pack=True)
+    evaluate = command("evaluate", "score a pack on the corpus (extra: train)", with_pack=True)
+    evaluate.add_argument("--corpus", type=Path, required=True, metavar="DIR", help="see docs/training.md")
+    evaluate.add_argument(
+        "--out", type=Path, default=Path("evaluation"), metavar="DIR", help="for the report"
+    )
+    return parser

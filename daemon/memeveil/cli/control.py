@@ -1,0 +1,48 @@
+"""`memeveil status`, `pause`, `resume` and `quit`: calls to the running filter."""
+
+import json
+from argparse import Namespace
+from typing import Any
+
+from memeveil.cli.pin import ask
+from memeveil.desktop.entries import starts_at_login
+from memeveil.desktop.remote import NotRunning, Remote
+from memeveil.service.errors import Refused
+from memeveil.store.home import cache_folder, data_folder
+from memeveil.store.store import Store
+
+
+def main(arguments: Namespace) -> int:
+    if arguments.command == "status":
+        print(json.dumps(_status(), indent=2))
+        return 0
+    remote = Remote.of_this_account()
+    body: dict[str, Any] = {"minutes": arguments.minutes} if arguments.command == "pause" else {}
+    try:
+        remote.post(arguments.command, **body)
+    except Refused as error:
+        if error.code != "locked":
+            raise
+        remote.post(arguments.command, ask("PIN"), **body)
+    return 0
+
+
+def _status() -> dict[str, object]:
+    store = Store(data_folder())
+    stored = {
+        "data": str(data_folder()),
+        "cache": str(cache_folder()),
+        "port": store.setting("port"),
+        "has_pin": store.credentials.pin() is not None,
+        "starts_at_login": starts_at_login(),
+    }
+    try:
+        remote = Remote.of_this_account()
+        live = remote.get("status")
+    except NotRunning:
+        return {"state": "off", **stored}
+    return (
+        {name: live[name] for name in ("state", "blocked_today", "paused_until")}
+        | {"pid": remote.address.pid}
+        | stored
+    )

@@ -1,0 +1,63 @@
+"""`memeveil profile`: lists profiles, and moves them and their corrections in and out."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from memeveil.cli.errors import CommandError
+from memeveil.cli.pin import require_pin
+from memeveil.desktop.remote import tell_daemon
+from memeveil.models.pack import DEFAULT_PACK, Pack
+from memeveil.moderation.corrections import correction_files
+from memeveil.policy.profile import Profile
+from memeveil.policy.profile_file import MOST_BYTES, ProfileError, from_toml, to_toml
+from memeveil.service.household import Household
+from memeveil.store.home import data_folder
+from memeveil.store.store import Store
+
+
+def main(arguments: Namespace) -> int:
+    household = Household(Store(data_folder()))
+    if arguments.action == "list":
+        print("\n".join(household.profiles))
+    elif arguments.action == "export":
+        profile = household.profile(arguments.name)
+        require_pin(household.store)  # Its rules name sites.
+        sys.stdout.buffer.write(to_toml(profile).encode())
+    elif arguments.action == "import":
+        save(household, arguments.name, _read(arguments.file, household.store))
+    else:
+        household.profile(arguments.name)
+        require_pin(household.store)
+        print(f"Wrote {_write_corrections(household.store, arguments.name, arguments.folder)} images")
+    return 0
+
+
+def save(household: Household, name: str, profile: Profile) -> None:
+    old = household.profiles.get(name)
+    loosens = old is None or profile.is_looser_than(old)
+    if loosens:
+        require_pin(household.store)
+    household.save_profile(name, profile, unlocked=loosens)
+    tell_daemon()
+
+
+def _read(path: Path, store: Store) -> Profile:
+    pack = Pack.open(Path(store.setting("pack") or DEFAULT_PACK))
+    with path.open("rb") as file:
+        try:
+            return from_toml(file.read(MOST_BYTES + 1), pack.manifest.categories)
+        except ProfileError as error:
+            raise CommandError(f"{path}: {error}. Nothing has changed.") from error
+
+
+def _write_corrections(store: Store, name: str, folder: Path) -> int:
+    # An earlier export could hold an image under the label that it has since lost.
+    if folder.exists() and any(folder.iterdir()):
+        raise CommandError(f"{folder} is not empty. Choose a new folder.")
+    count = 0
+    for file, content in correction_files(store, name):
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        (folder / file).write_bytes(content)
+        count += 1
+    return count

@@ -1,0 +1,58 @@
+"""Writes the extension for one browser."""
+
+import json
+import zipfile
+from importlib import metadata
+from pathlib import Path
+
+PACKAGE = Path(__file__).parents[1]
+# A wheel holds it inside the package. An editable install runs from the checkout, where it stands at the top.
+SOURCE = PACKAGE / "extension" if (PACKAGE / "extension").is_dir() else PACKAGE.parents[1] / "extension"
+
+
+def files_for(browser: str) -> dict[str, bytes]:
+    files = {
+        path.relative_to(SOURCE).as_posix(): path.read_bytes()
+        for path in sorted(SOURCE.rglob("*"))
+        if path.is_file() and not path.name.startswith("manifest.") and not path.name.endswith(".d.ts")
+    }
+    base, overlay = (
+        json.loads((SOURCE / name).read_bytes()) for name in ("manifest.json", f"manifest.{browser}.json")
+    )
+    manifest = base | overlay | {"version": metadata.version("memeveil")}
+    return files | {"manifest.json": json.dumps(manifest, indent=2).encode()}
+
+
+def write_folder(browser: str, folder: Path, code: str | None) -> None:
+    """Files that are up to date are left alone. With no `code`, so is the one that it may hold."""
+    for name, content in files_for(browser).items():
+        path = folder / name
+        if not path.exists() or path.read_bytes() != content:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+    if code:
+        pairing = folder / "pairing.json"
+        pairing.touch(mode=0o600)
+        pairing.write_text(json.dumps({"code": code}))
+
+
+def write_zip(browser: str, folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"memeveil-{browser}-{metadata.version('memeveil')}.zip"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files_for(browser).items():
+            archive.writestr(name, content)
+    return path
+
+
+def loading_steps(browser: str, folder: Path) -> list[str]:
+    if browser == "firefox":
+        return [
+            "Open about:debugging#/runtime/this-firefox in Firefox.",
+            f'Click "Load Temporary Add-on" and choose {folder / "manifest.json"}',
+        ]
+    return [
+        "Open chrome://extensions in Chrome, Chromium, Edge or Brave.",
+        'Turn on "Developer mode".',
+        f'Click "Load unpacked" and choose {folder}',
+    ]

@@ -1,0 +1,78 @@
+"""The daemon's side of the settings that reach beyond the service: models, login, extensions and quitting."""
+
+import asyncio
+import itertools
+from collections.abc import Callable
+from pathlib import Path
+
+from memeveil.desktop import entries
+from memeveil.desktop.extension import loading_steps, write_folder
+from memeveil.models.errors import ModelError
+from memeveil.models.pack import DEFAULT_PACK, Pack
+from memeveil.service.errors import Refused
+from memeveil.service.service import Service
+from memeveil.service.worker import Worker
+from memeveil.service.worker_process import Device, Loader
+from memeveil.store.home import data_folder
+from memeveil.store.store import Store
+
+LoaderFor = Callable[[Pack, Device], Loader]
+BROWSERS = ("chromium", "firefox")
+
+
+class DesktopHost:
+    def __init__(
+        self, store: Store, pack: Pack | None, loader_for: LoaderFor, family: Path | None = None
+    ) -> None:
+        """With no `pack` it takes the stored choice. `family` holds a family install's extensions."""
+        self.device: Device = store.setting("device") or "auto"
+        self.pack_problem = ""
+        # True if it was asked to stop by someone who may see everything afterwards.
+        self.stops: asyncio.Queue[bool] = asyncio.Queue()
+        self._store, self._loader_for, self._family = store, loader_for, family
+        pack = pack or self._stored_pack()
+        self.service = Service(pack, Worker(loader_for(pack, self.device)), store)
+
+    async def use_models(self, folder: str, device: Device) -> None:
+        path = Path(folder).expanduser() if folder else DEFAULT_PACK
+        if not path.is_absolute():
+            raise ModelError("Give the whole path of the pack's folder.")
+        pack = Pack.open(path)
+        await self.service.use_pack(pack, self._loader_for(pack, device))
+        self.device, self.pack_problem = device, ""
+        self._store.save_settings(pack=str(path) if folder else "", device=device)
+        self.service.household.changes.announce()
+
+    def starts_at_login(self) -> bool | None:
+        return None if self._family else entries.starts_at_login()
+
+    def set_start_at_login(self, wanted: bool) -> None:
+        if self._family:
+            raise Refused("forbidden", "A family install starts with the computer.")
+        entries.set_start_at_login(wanted)
+
+    def steps_to_add(self, browser: str, code: str) -> list[str]:
+        if self._family:
+            last = "A browser under the family policy pairs itself. In any other, enter the code below."
+            return [*loading_steps(browser, self._family / browser), last]
+        # A folder for each: a browser that found another's code in its folder would take that one's profile.
+        folders = (data_folder() / "extensions" / f"{browser}-{number}" for number in itertools.count(1))
+        folder = next(folder for folder in folders if not folder.exists())
+        write_folder(browser, folder, code)
+        return loading_steps(browser, folder)
+
+    def refresh_extensions(self) -> None:
+        """After an upgrade, browsers find the new extension where they loaded the old one."""
+        for browser in BROWSERS:
+            for folder in (data_folder() / "extensions").glob(f"{browser}-*"):
+                write_folder(browser, folder, None)
+
+    def quit(self) -> None:
+        self.stops.put_nowait(True)
+
+    def _stored_pack(self) -> Pack:
+        try:
+            return Pack.open(Path(self._store.setting("pack") or DEFAULT_PACK))
+        except ModelError as error:
+            self.pack_problem = f"{error} The default pack is in use instead."
+            return Pack.open()

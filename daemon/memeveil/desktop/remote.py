@@ -1,0 +1,71 @@
+"""The running daemon, as the account's own commands and the tray call it."""
+
+import hmac
+import http.client
+import json
+import secrets
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from memeveil.server.address import HOST, Address, proof_of
+from memeveil.service.errors import Refused
+from memeveil.store.home import data_folder
+
+PATIENCE_SECONDS = 60
+
+
+class NotRunning(Exception):
+    def __init__(self) -> None:
+        super().__init__("The filter is not running. Start it with `memeveil`.")
+
+
+@dataclass(frozen=True)
+class Remote:
+    address: Address
+
+    @classmethod
+    def of_this_account(cls) -> "Remote":
+        address = Address.load(data_folder())
+        if address is None:
+            raise NotRunning
+        return cls(address)
+
+    def get(self, name: str) -> Any:
+        return self._call("GET", name, None, None)
+
+    def post(self, name: str, pin: str | None = None, **body: object) -> Any:
+        return self._call("POST", name, json.dumps(body), pin)
+
+    def _call(self, method: str, name: str, body: str | None, pin: str | None) -> Any:
+        headers = {"Authorization": f"Bearer {self.address.key}"}
+        if pin is not None:
+            headers["Memeveil-Pin"] = quote(pin, errors="replace")
+        # http.client, unlike urllib, never goes through a proxy.
+        with closing(http.client.HTTPConnection(HOST, self.address.port, PATIENCE_SECONDS)) as connection:
+            try:
+                self._require_proof(connection)
+                connection.request(method, f"/api/{name}", body, headers)
+                response = connection.getresponse()
+                answer = json.loads(response.read())
+            except (OSError, ValueError, http.client.HTTPException) as error:
+                raise NotRunning from error
+        if response.status != 200:
+            raise Refused(answer["code"], answer["message"])
+        return answer
+
+    def _require_proof(self, connection: http.client.HTTPConnection) -> None:
+        """Another program may hold the port, and must get neither the key nor the PIN."""
+        nonce = secrets.token_hex(16)
+        connection.request("GET", f"/health?nonce={nonce}")
+        expected = json.dumps({"service": "memeveil", "proof": proof_of(self.address.key, nonce)}).encode()
+        if not hmac.compare_digest(connection.getresponse().read(len(expected) + 1), expected):
+            raise NotRunning
+        connection.auto_open = False  # The proof holds for this connection only.
+
+
+def tell_daemon() -> None:
+    """After a command has written to the store. A daemon that is off will read it when it starts."""
+    with suppress(NotRunning):
+        Remote.of_this_account().post("reload")

@@ -1,0 +1,6 @@
+import os
+import sys
+
+
+def has_screen() -> bool:
+    return sys.platform in ("win32", "darwin") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))

@@ -1,0 +1,138 @@
+"""The tray icon: `python -m memeveil.desktop.tray`, which the daemon starts.
+
+It is a process of its own. So it has the main thread that macOS demands, no toolkit's crash can stop the
+filter, and it meets the PIN in the same API as everything else.
+"""
+
+import importlib.machinery
+import importlib.util
+import sys
+import sysconfig
+import webbrowser
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from memeveil.desktop.remote import NotRunning, Remote
+from memeveil.desktop.tray_icon import draw_icon
+from memeveil.policy.profile import PRESETS
+from memeveil.service.errors import Refused
+
+PAUSES = {"For 15 minutes": 15, "For an hour": 60, "For 4 hours": 240}
+HEADLINES = {"running": "Filtering", "preparing": "Getting ready", "broken": "Not working: see the settings"}
+
+
+class Tray:
+    def __init__(self, remote: Remote) -> None:
+        import pystray  # It fails where there is no display.
+
+        self._remote, self._pystray = remote, pystray
+        self._status = remote.get("status")
+        self._icon = pystray.Icon("memeveil", draw_icon(self._state), self._title, pystray.Menu(self._items))
+
+    def run(self) -> None:
+        self._icon.run(self._follow_daemon)
+
+    @property
+    def _is_paused(self) -> bool:
+        return bool(self._status["paused_until"] or self._status["paused_profiles"])
+
+    @property
+    def _state(self) -> str:
+        state: str = self._status["state"]
+        return state if state != "ready" else "paused" if self._is_paused else "running"
+
+    @property
+    def _headline(self) -> str:
+        if self._state != "paused":
+            return HEADLINES[self._state]
+        until = self._status["paused_until"]
+        return f"Paused until {datetime.fromtimestamp(until):%H:%M}" if until else "Paused"
+
+    @property
+    def _title(self) -> str:
+        return f"memeveil: {self._headline}"
+
+    def _follow_daemon(self, icon: Any) -> None:
+        icon.visible = True
+        with suppress(NotRunning, Refused):
+            while True:
+                before, state = self._status, self._state
+                self._status = self._remote.get(f"status?since={before['stamp']}")
+                if self._state != state:
+                    icon.icon = draw_icon(self._state)
+                if self._status | {"stamp": before["stamp"], "progress": before["progress"]} != before:
+                    icon.title = self._title
+                    icon.update_menu()
+        icon.stop()
+
+    def _items(self) -> Iterator[Any]:
+        item, menu, status = self._pystray.MenuItem, self._pystray.Menu, self._status
+        yield item(self._headline, None, enabled=False)
+        yield item(f"{status['blocked_today']} blocked today", None, enabled=False)
+        if status["unanswered"]:
+            yield item(f"Requests to unblock: {status['unanswered']}", self._open_settings)
+        yield menu.SEPARATOR
+        for name, chosen in status["presets"].items():
+            choices = [
+                item(
+                    preset.capitalize(),
+                    self._action("preset", name=name, preset=preset),
+                    _constant(preset == chosen),
+                    radio=True,
+                )
+                for preset in PRESETS
+            ]
+            yield item(f"Strictness: {name}" if len(status["presets"]) > 1 else "Strictness", menu(*choices))
+        if self._is_paused:
+            yield item("Resume", self._action("resume"))
+        else:
+            yield item(
+                "Pause",
+                menu(*(item(text, self._action("pause", minutes=span)) for text, span in PAUSES.items())),
+            )
+        yield menu.SEPARATOR
+        # Where a tray has no menus, a click runs the default item.
+        yield item("Settings", self._open_settings, default=True)
+        at_login = status["starts_at_login"]
+        yield item("Start at login", self._action("login", on=not at_login), _constant(at_login))
+        yield item("Quit", self._action("quit"))
+
+    def _action(self, call: str, /, **body: Any) -> Callable[[], None]:
+        def act() -> None:
+            with suppress(NotRunning):
+                try:
+                    self._remote.post(call, **body)
+                except Refused:  # A menu has no place to type the PIN, and the page offers every action.
+                    self._open_settings()
+
+        return act
+
+    def _open_settings(self) -> None:
+        webbrowser.open(self._remote.post("address"))
+
+
+def _constant(value: bool) -> Callable[[object], bool]:
+    return lambda _item: value
+
+
+def _borrow_system_gobject() -> None:
+    """Linux menus need PyGObject, which has no wheel. The system's works if it was built for this Python."""
+    version = sysconfig.get_python_version()
+    folders = [
+        "/usr/lib/python3/dist-packages",
+        *(f"/usr/{lib}/python{version}/site-packages" for lib in ("lib64", "lib")),
+    ]
+    spec = importlib.machinery.PathFinder.find_spec("gi", folders)
+    if spec and spec.loader and not importlib.util.find_spec("gi"):
+        sys.modules["gi"] = importlib.util.module_from_spec(spec)
+        try:
+            spec.loader.exec_module(sys.modules["gi"])
+        except ImportError:
+            del sys.modules["gi"]
+
+
+if __name__ == "__main__":
+    _borrow_system_gobject()
+    Tray(Remote.of_this_account()).run()

@@ -1,0 +1,1 @@
+"""A moderator's files: labelled folders, reports, proposals and exports."""

@@ -1,0 +1,114 @@
+"""Which image in a folder has which label: by a table named `labels`, or else by its subfolder."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from memeveil.moderation.tables import READERS, LabelError, Row, read_table
+
+FINE = ("fine", "ok", "safe", "harmless", "benign", "allow", "allowed", "no", "false", "0")
+HARMFUL = (
+    *("harmful", "hate", "hateful", "bullying", "bully", "offensive", "toxic", "unsafe"),
+    *("block", "blocked", "yes", "true", "1"),
+)
+LEAST_OF_EACH = 5
+MOST_PROBLEMS_NAMED = 10
+# What file managers and spreadsheets leave in folders of pictures, beside hidden files.
+LITTER = ("thumbs.db", "desktop.ini", "__macosx")
+
+
+@dataclass(frozen=True)
+class Labelled:
+    label: str
+    # Where the label stands, for messages.
+    place: str
+
+
+def is_litter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in LITTER
+
+
+def read_labels(
+    names: list[PurePosixPath], content_of: Callable[[PurePosixPath], bytes]
+) -> dict[PurePosixPath, Labelled]:
+    """`names` are the folder's files, relative to it."""
+    names = [name for name in names if not any(map(is_litter, name.parts))]
+    tables = [name for name in names if str(name).lower() in [f"labels{suffix}" for suffix in READERS]]
+    if len(tables) > 1:
+        raise LabelError(f"Keep only one of {' and '.join(map(str, tables))}.")
+    if not tables:
+        found = {
+            name: Labelled(name.parts[0], f"the folder {name.parts[0]}") for name in names if name.parent.name
+        }
+        if not found:
+            raise LabelError("Put the images in subfolders named fine and harmful, or add a labels.csv.")
+        return found
+    try:
+        rows = read_table(tables[0].suffix.lower(), content_of(tables[0]))
+    except LabelError as error:
+        raise LabelError(f"{tables[0]}: {error}.") from error
+    return _matched(rows, names, str(tables[0]))
+
+
+def harmful_or_not(labelled: dict[PurePosixPath, Labelled]) -> dict[PurePosixPath, bool]:
+    meanings = {name: _meaning(entry.label) for name, entry in labelled.items()}
+    _refuse(
+        f"{entry.place}: {entry.label!r} is not a known label. Use fine or harmful."
+        for name, entry in labelled.items()
+        if meanings[name] is None
+    )
+    harmful = {name: bool(meaning) for name, meaning in meanings.items()}
+    require_enough(list(harmful.values()))
+    return harmful
+
+
+def require_enough(harmful: list[bool]) -> None:
+    if min(sum(harmful), len(harmful) - sum(harmful)) < LEAST_OF_EACH:
+        raise LabelError(
+            f"It takes at least {LEAST_OF_EACH} harmful and {LEAST_OF_EACH} fine images. "
+            f"There are {sum(harmful)} and {len(harmful) - sum(harmful)}."
+        )
+
+
+def _meaning(label: str) -> bool | None:
+    word = re.sub(r"^([01])[.,]0+$", r"\1", label.lower())
+    if word in FINE or re.sub(r"^no[tn][\s_-]*", "", word, count=1) in set(HARMFUL) - {word}:
+        return False
+    return True if word in HARMFUL else None
+
+
+def _matched(rows: list[Row], names: list[PurePosixPath], table: str) -> dict[PurePosixPath, Labelled]:
+    """A row may give a file's path or only its name, in any letter case, where that leaves no doubt."""
+    candidates: defaultdict[str, set[PurePosixPath]] = defaultdict(set)
+    for name in names:
+        for spelling in (str(name), name.name, name.stem):
+            candidates[_folded(spelling)].add(name)
+    known, found, problems = set(names), dict[PurePosixPath, Labelled](), []
+    for row in rows:
+        place, path = f"{table}, row {row.number}", PurePosixPath(row.file.replace("\\", "/"))
+        matches = {path} if path in known else candidates.get(_folded(str(path)), set())
+        if not row.file or not row.label:
+            problems.append(f"{place}: it has no {'label' if row.file else 'file'}.")
+        elif len(matches) != 1:
+            problems.append(
+                f"{place}: {row.file} {'fits several files' if matches else 'is not in the folder'}."
+            )
+        elif (
+            earlier := found.setdefault(min(matches), Labelled(row.label, place))
+        ).label.lower() != row.label.lower():
+            problems.append(f"{place}: {row.file} has another label in {earlier.place}.")
+    _refuse(problems)
+    return found
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _refuse(problems: Iterable[str]) -> None:
+    if distinct := list(dict.fromkeys(problems)):
+        more = len(distinct) - MOST_PROBLEMS_NAMED
+        raise LabelError("\n".join(distinct[:MOST_PROBLEMS_NAMED] + [f"And {more} more."] * (more > 0)))

@@ -1,0 +1,30 @@
+"""Topics in a person's own words, and the ready-made ones."""
+
+from collections.abc import Iterable
+
+MOST_TOPICS = 50
+LONGEST_TOPIC = 80
+# Each is matched by any of its phrases, since one abstract word finds few pictures.
+READY_MADE = {
+    "sexual content": ("porn", "nude woman", "naked man", "having sex"),
+    "gore": ("bloody wound", "mutilated corpse", "beheading"),
+    "self-harm": ("self harm", "suicide", "cutting myself"),
+    "drugs": ("cocaine", "heroin", "smoking weed"),
+}
+
+
+def phrases_of(topic: str) -> tuple[str, ...]:
+    return READY_MADE.get(topic, (topic,))
+
+
+def tidy_topics(typed: Iterable[str]) -> tuple[str, ...]:
+    """Each topic once, in lower case. Raises ValueError, with the cause, for those that cannot be matched."""
+    topics = tuple(dict.fromkeys(" ".join(words.lower().split()) for words in typed))
+    for words in topics:
+        if not any(letter.isalnum() for letter in words) or len(words) > LONGEST_TOPIC:
+            raise ValueError(
+                f"a topic is a word or a phrase of up to {LONGEST_TOPIC} characters, not {words!r}"
+            )
+    if len(topics) > MOST_TOPICS:
+        raise ValueError(f"at most {MOST_TOPICS} topics can be matched")
+    return topics

@@ -1,0 +1,33 @@
+"""How the account's own commands find the running daemon, and know that it is the one that answers."""
+
+import hmac
+from pathlib import Path
+
+import msgspec
+
+HOST = "127.0.0.1"
+FILE_NAME = "daemon.json"
+
+
+class Address(msgspec.Struct, frozen=True):
+    port: int
+    pid: int
+    # New at each start, and readable by the account alone.
+    key: str
+
+    def save(self, folder: Path) -> None:
+        draft = folder / f"{FILE_NAME}.part"
+        draft.touch(mode=0o600)
+        draft.write_bytes(msgspec.json.encode(self))
+        draft.replace(folder / FILE_NAME)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Address | None":
+        try:
+            return msgspec.json.decode((folder / FILE_NAME).read_bytes(), type=cls)
+        except (OSError, msgspec.DecodeError):
+            return None
+
+
+def proof_of(key: str, nonce: str) -> str:
+    return hmac.digest(key.encode(), nonce.encode(errors="replace"), "sha256").hex()

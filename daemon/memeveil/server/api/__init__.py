@@ -1,0 +1,1 @@
+"""The HTTP API. routes.py lists every call, with who may make it."""

@@ -1,0 +1,124 @@
+"""The daemon as a whole: its state, pause, quit, start at login and models."""
+
+import asyncio
+from dataclasses import asdict
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from memeveil.models.pack import DEFAULT_PACK
+from memeveil.policy.profile import BUILT_IN, DEFAULT_PROFILE, PRESETS
+from memeveil.policy.profile_file import as_document
+from memeveil.policy.topics import READY_MADE
+from memeveil.server.api.call import Call
+from memeveil.service.worker_process import Device
+
+LONGEST_POLL_SECONDS = 25
+
+
+class _Since(Struct):
+    since: int = -1
+
+
+class _Pause(Struct):
+    minutes: Annotated[float, Meta(gt=0, le=24 * 60)]
+
+
+class _Switch(Struct):
+    on: bool
+
+
+class _Models(Struct):
+    pack: str
+    device: Device
+
+
+async def status(call: Call) -> object:
+    """With `since`, the stamp of the last answer, it waits for news."""
+    household, store = call.household, call.service.store
+    await household.changes.wait(call.query(_Since).since, LONGEST_POLL_SECONDS)
+    in_use = [pairing.profile for pairing in store.credentials.pairings().values()] or [DEFAULT_PROFILE]
+    return {
+        **asdict(call.service.worker.status),
+        "stamp": household.changes.count,
+        "blocked_today": call.service.review.blocked_today,
+        "unanswered": store.log.unanswered(),
+        "paused_until": household.paused_until,
+        "paused_profiles": [name for name, profile in household.profiles.items() if profile.paused],
+        "presets": {name: household.profile(name).preset for name in in_use},
+        "starts_at_login": call.host.starts_at_login(),
+        "has_pin": household.lock.is_set,
+        "unlocked": call.unlocked,
+    }
+
+
+def settings(call: Call) -> object:
+    household, credentials, pack = call.household, call.service.store.credentials, call.service.pack
+    return {
+        "profiles": [
+            {
+                **as_document(profile),
+                "name": name,
+                "built_in": name in BUILT_IN,
+                "trusted": profile.trusted,
+                "corrections": len(household.corrections[name]),
+            }
+            for name, profile in household.profiles.items()
+        ],
+        "browsers": [
+            {
+                "id": credential,
+                "name": pairing.browser,
+                "profile": pairing.profile,
+                "connected": credential in household.connected,
+                "last_seen": pairing.last_seen,
+            }
+            for credential, pairing in credentials.pairings().items()
+        ],
+        "tokens": credentials.token_names(),
+        "presets": PRESETS,
+        "ready_made": list(READY_MADE),
+        "device": call.host.device,
+        "pack": {
+            "name": pack.manifest.name,
+            "folder": "" if pack.folder == DEFAULT_PACK else str(pack.folder),
+            "problem": call.host.pack_problem,
+            "categories": pack.manifest.categories,
+            "points": sorted(pack.manifest.operating_points, key=lambda point: point.false_alarm_rate),
+            "topic_alarms": pack.manifest.topics.ordinary_images_flagged if pack.manifest.topics else {},
+        },
+    }
+
+
+def reload(call: Call) -> None:
+    call.household.reload()
+
+
+async def pause(call: Call) -> None:
+    call.household.pause(60 * (await call.body(_Pause)).minutes, unlocked=call.unlocked)
+
+
+def resume(call: Call) -> None:
+    call.household.resume_all()
+
+
+def quit_daemon(call: Call) -> None:
+    call.host.quit()
+
+
+async def retry(call: Call) -> None:
+    await asyncio.shield(call.service.start())
+
+
+async def start_at_login(call: Call) -> None:
+    wanted = (await call.body(_Switch)).on
+    if not wanted:
+        call.household.require(call.unlocked)
+    call.host.set_start_at_login(wanted)
+    call.household.changes.announce()
+
+
+async def use_models(call: Call) -> None:
+    wanted = await call.body(_Models)
+    # A page that closes halfway must not leave the stored choice and the running one apart.
+    await asyncio.shield(call.host.use_models(wanted.pack.strip().strip('"'), wanted.device))

@@ -1,0 +1,102 @@
+"""Changing profiles, and moving them and their corrections in and out."""
+
+import io
+import zipfile
+from typing import Any
+
+import msgspec
+from aiohttp import web
+
+from memeveil.moderation.corrections import correction_files
+from memeveil.policy.profile import Profile, profile_name
+from memeveil.policy.profile_file import from_toml, read_fields, to_toml
+from memeveil.server.api.call import Call, Named
+from memeveil.server.messages import Preset
+from memeveil.service.errors import Refused
+
+MOST_SHOWN = 12
+
+
+class _Choice(Named):
+    preset: Preset
+
+
+class _Copy(Named):
+    like: str
+
+
+class _Trust(Named):
+    trusted: bool
+
+
+async def choose_preset(call: Call) -> None:
+    choice = await call.body(_Choice)
+    changed = call.household.profile(choice.name).with_preset(choice.preset)
+    call.household.save_profile(choice.name, changed, unlocked=call.unlocked)
+
+
+async def create(call: Call) -> str:
+    copy = await call.body(_Copy)
+    name = profile_name(copy.name)
+    if name in call.household.profiles:
+        raise Refused("in_use", f"There is a profile named {name} already.")
+    fresh = msgspec.structs.replace(call.household.profile(copy.like), paused=False, trusted=False)
+    call.household.save_profile(name, fresh, unlocked=call.unlocked)
+    return name
+
+
+async def change(call: Call) -> None:
+    call.household.save_profile(call.query(Named).name, await _as_sent(call), unlocked=call.unlocked)
+
+
+async def trust(call: Call) -> None:
+    wanted = await call.body(_Trust)
+    changed = msgspec.structs.replace(call.household.profile(wanted.name), trusted=wanted.trusted)
+    call.household.save_profile(wanted.name, changed, unlocked=call.unlocked)
+
+
+def remove(call: Call) -> None:
+    call.household.remove_profile(call.query(Named).name, unlocked=call.unlocked)
+
+
+def export_file(call: Call) -> web.Response:
+    return web.Response(text=to_toml(call.household.profile(call.query(Named).name)))
+
+
+async def import_file(call: Call) -> None:
+    profile = from_toml(await call.request.read(), call.service.pack.manifest.categories)
+    call.household.save_profile(profile_name(call.query(Named).name), profile, unlocked=call.unlocked)
+
+
+async def changing_sides(call: Call) -> object:
+    """The body holds the settings to compare with."""
+    changed = await call.service.changing_sides(call.query(Named).name, await _as_sent(call))
+    images = [
+        {"flagged": verdict.decision.flagged, "caption": evidence.caption, "thumbnail": evidence.thumbnail}
+        for verdict in changed[:MOST_SHOWN]
+        for evidence in [verdict.evidence]
+    ]
+    return {"count": len(changed), "images": images}
+
+
+def export_corrections(call: Call) -> web.Response:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in correction_files(call.service.store, call.query(Named).name):
+            archive.writestr(name, content)
+    return web.Response(body=buffer.getvalue(), content_type="application/zip")
+
+
+def forget_corrections(call: Call) -> None:
+    call.service.store.forget_corrections(call.query(Named).name)
+    call.household.reload()
+
+
+async def _as_sent(call: Call) -> Profile:
+    """The named profile, with those settings that the body gives, spelt as in a profile's file."""
+    document = await call.body(dict[str, Any])
+    profile = call.household.profile(call.query(Named).name)
+    # It may hold categories from another pack, which it keeps for when that one is back.
+    categories = dict.fromkeys(
+        [*call.service.pack.manifest.categories, *profile.categories, *profile.actions]
+    )
+    return msgspec.structs.replace(profile, **read_fields(document, categories))

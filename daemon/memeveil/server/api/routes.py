@@ -1,0 +1,135 @@
+"""Every call of the API, under the right that it needs. The rights are checked here and nowhere else."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+from typing import Literal
+from urllib.parse import unquote
+
+import msgspec
+from aiohttp import web
+
+from memeveil.judge.errors import Unjudgeable
+from memeveil.models.errors import ModelError
+from memeveil.server.access import Access, Caller
+from memeveil.server.api import browsers, controls, images, profiles, review, session
+from memeveil.server.api.call import Call
+from memeveil.server.host import Host
+from memeveil.service.errors import Refused
+from memeveil.service.service import Service
+from memeveil.store.database import StoreError
+
+Right = Literal["anyone", "signed in", "owner", "unlocked", "bot or unlocked"]
+Handler = Callable[[Call], object]
+
+ROUTES: dict[Right, dict[str, Handler]] = {
+    "anyone": {"POST session": session.open_page},
+    "signed in": {
+        "GET status": controls.status,
+        "POST unlock": session.unlock,
+        "POST lock": session.lock,
+        "POST recover": session.recover,
+        "POST resume": controls.resume,
+        "POST retry": controls.retry,
+        # These two ask for the PIN themselves, when they loosen.
+        "POST preset": profiles.choose_preset,
+        "POST login": controls.start_at_login,
+    },
+    "owner": {"POST address": session.address, "POST reload": controls.reload},
+    "bot or unlocked": {"POST judge": images.judge},
+    "unlocked": {
+        "GET settings": controls.settings,
+        "POST pause": controls.pause,
+        "POST quit": controls.quit_daemon,
+        "POST models": controls.use_models,
+        "POST pin": session.set_pin,
+        "DELETE pin": session.remove_pin,
+        "POST profile": profiles.create,
+        "PATCH profile": profiles.change,
+        "DELETE profile": profiles.remove,
+        "POST trust": profiles.trust,
+        "GET profile.toml": profiles.export_file,
+        "PUT profile.toml": profiles.import_file,
+        "POST sides": profiles.changing_sides,
+        "GET corrections.zip": profiles.export_corrections,
+        "DELETE corrections": profiles.forget_corrections,
+        "POST browser": browsers.add,
+        "PATCH browser": browsers.assign,
+        "DELETE browser": browsers.revoke,
+        "POST token": browsers.new_token,
+        "DELETE token": browsers.revoke_token,
+        "GET log": review.page,
+        "GET log.csv": review.export_csv,
+        "GET log.json": review.export_json,
+        "PATCH log": review.correct,
+        "DELETE log": review.erase,
+        "POST inspect": images.inspect,
+        "GET report-frame": images.report_frame,
+        "POST report-row": images.report_row,
+        "POST labels": images.labels,
+        "POST tune": images.tune,
+    },
+}
+STATUSES = {
+    "unauthenticated": 401,
+    "forbidden": 403,
+    "locked": 403,
+    "wrong_pin": 403,
+    "not_found": 404,
+    "unknown_profile": 404,
+    "in_use": 409,
+    "too_large": 413,
+    "wait": 429,
+    "not_saved": 500,
+    "unavailable": 503,
+}
+
+
+def api_routes(service: Service, access: Access, host: Host) -> list[web.RouteDef]:
+    async def serve(right: Right, handler: Handler, request: web.Request) -> web.StreamResponse:
+        try:
+            caller = Caller("page") if right == "anyone" else access.caller(_token_of(request))
+            call = Call(request, caller, service, access, host)
+            await _require(right, call)
+            result = handler(call)
+            result = await result if inspect.isawaitable(result) else result
+        except (Refused, Unjudgeable) as error:
+            return _error(error.code, str(error))
+        except web.HTTPRequestEntityTooLarge:
+            return _error("too_large", "it is past the limit of 64 MiB")
+        except (StoreError, OSError) as error:
+            return _error("not_saved", str(error))
+        except (ValueError, RecursionError, ModelError) as error:
+            return _error("bad_message", str(error))
+        if isinstance(result, web.StreamResponse):
+            return result
+        return web.Response(body=msgspec.json.encode(result), content_type="application/json")
+
+    return [
+        web.route(name.split()[0], f"/api/{name.split()[1]}", partial(serve, right, handler))
+        for right, handlers in ROUTES.items()
+        for name, handler in handlers.items()
+    ]
+
+
+def _token_of(request: web.Request) -> str:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+async def _require(right: Right, call: Call) -> None:
+    kind = call.caller.kind
+    if (kind == "bot" and right != "bot or unlocked") or (right == "owner" and kind != "owner"):
+        raise Refused("forbidden", "That token does not allow this call.")
+    if kind == "owner" and (pin := call.request.headers.get("Memeveil-Pin")) is not None:
+        await call.household.lock.check(unquote(pin))
+        call.access.unlock(call.caller)
+    if kind != "bot" and right in ("unlocked", "bot or unlocked"):
+        call.household.require(call.unlocked)
+        # A page reads again by itself after each change, which is no sign that anyone is there.
+        if call.request.method != "GET":
+            call.access.unlock(call.caller)
+
+
+def _error(code: str, message: str) -> web.Response:
+    return web.json_response({"code": code, "message": message}, status=STATUSES.get(code, 400))

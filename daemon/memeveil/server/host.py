@@ -1,0 +1,24 @@
+"""What the settings page needs of the program around the server."""
+
+from typing import Protocol
+
+from memeveil.service.worker_process import Device
+
+
+class Host(Protocol):
+    device: Device
+    # Why the chosen pack is not the one in use, if it is not.
+    pack_problem: str
+
+    async def use_models(self, folder: str, device: Device) -> None:
+        """An empty `folder` means the default pack."""
+
+    def starts_at_login(self) -> bool | None:
+        """None where the system starts it for everyone."""
+
+    def set_start_at_login(self, wanted: bool) -> None: ...
+
+    def steps_to_add(self, browser: str, code: str) -> list[str]:
+        """Readies an extension that pairs by `code`, and says how to load it."""
+
+    def quit(self) -> None: ...

@@ -1,0 +1,139 @@
+// The controls that every view is made of. Each reports its own failure.
+
+import { h, say } from "./dom.js";
+
+/** @typedef {import("./dom.js").Child} Child */
+
+/** @param {() => unknown} work */
+export async function attempt(work) {
+  try {
+    await work();
+    return true;
+  } catch (error) {
+    say(/** @type {Error} */ (error).message, true);
+    return false;
+  }
+}
+
+/**
+ * @param {string} title
+ * @param {(Child | Child[])[]} children
+ */
+export const card = (title, ...children) => h("section", "card", h("h2", {}, title), ...children);
+
+/** @param {(Child | Child[])[]} children */
+export const row = (...children) => h("div", "row", ...children);
+
+/** @param {Child[]} children */
+export const note = (...children) => h("p", "note", ...children);
+
+/**
+ * @param {string} text
+ * @param {() => unknown} work
+ * @param {Partial<HTMLButtonElement>} [properties]
+ */
+export const button = (text, work, properties) =>
+  h("button", { id: text, type: "button", onclick: () => attempt(work), ...properties }, text);
+
+/**
+ * A button for what cannot be undone.
+ * @param {string} text
+ * @param {string} question
+ * @param {() => unknown} work
+ * @param {Partial<HTMLButtonElement>} [properties]
+ */
+export const danger = (text, question, work, properties) =>
+  button(text, () => confirm(question) && work(), { className: "danger", ...properties });
+
+/**
+ * @param {string} label Also its id.
+ * @param {[value: string, text: string][]} choices
+ * @param {string} value
+ * @param {(value: string) => unknown} [choose]
+ */
+export function select(label, choices, value, choose) {
+  const options = choices.map(([each, text]) => new Option(text, each, false, each === value));
+  const list = h("select", { id: label, ariaLabel: label }, options);
+  list.onchange = () => attempt(() => choose?.(list.value));
+  return list;
+}
+
+/**
+ * @param {string} text
+ * @param {boolean} checked
+ * @param {(checked: boolean) => unknown} change
+ * @param {string} [explanation]
+ */
+export function checkbox(text, checked, change, explanation) {
+  const box = h("input", { id: text, type: "checkbox", checked });
+  box.onchange = async () => (await attempt(() => change(box.checked))) || (box.checked = checked);
+  return h("label", "check", box, h("span", {}, text, explanation && h("small", {}, explanation)));
+}
+
+/**
+ * @param {string} label
+ * @param {Partial<HTMLInputElement>} [properties]
+ */
+export function field(label, properties) {
+  const defaults = { id: label, name: "typed", required: true, autocomplete: "off", spellcheck: false };
+  return h("label", "field", label, Object.assign(h("input"), defaults, properties));
+}
+
+/**
+ * @param {string} verb
+ * @param {(...typed: string[]) => unknown} submit Takes the value of each input and list, in order.
+ * @param {Child[]} children
+ */
+export function form(verb, submit, ...children) {
+  const element = h("form", "row", ...children, h("button", { id: verb }, verb));
+  element.onsubmit = async (event) => {
+    event.preventDefault();
+    const inputs = /** @type {HTMLInputElement[]} */ ([...element.querySelectorAll("input, select")]);
+    const values = inputs.map(({ value }) => value);
+    const typed = inputs.filter(({ name }) => name === "typed");
+    for (const input of typed) input.value = "";
+    if (await attempt(() => submit(...values))) return;
+    for (const input of typed) {
+      const now = /** @type {HTMLInputElement | null} */ (document.getElementById(input.id));
+      if (now && input.type !== "password") now.value = values[inputs.indexOf(input)];
+    }
+  };
+  return element;
+}
+
+/**
+ * @param {string} text
+ * @param {(files: File[]) => unknown} take
+ * @param {Partial<HTMLInputElement>} [properties]
+ */
+export function filePicker(text, take, properties) {
+  const input = h("input", { id: text, type: "file", className: "unseen", ...properties });
+  input.onchange = async () => {
+    const files = [...(input.files ?? [])];
+    if (files.length > 0) await attempt(() => take(files));
+    input.value = "";
+  };
+  return h("label", "button", input, text);
+}
+
+/**
+ * A picture that stays blurred until it is asked for.
+ * @param {string} thumbnail A JPEG, in base64.
+ */
+export function veiledPicture(thumbnail) {
+  const image = h("img", { src: `data:image/jpeg;base64,${thumbnail}`, alt: "", draggable: false });
+  const toggle = h(
+    "button",
+    { className: "picture", ariaLabel: "Show the image", ariaPressed: "false" },
+    image,
+  );
+  toggle.onclick = () => (toggle.ariaPressed = String(toggle.ariaPressed === "false"));
+  return toggle;
+}
+
+/** @param {string} secret */
+export const copyable = (secret) =>
+  row(
+    h("code", "secret", secret),
+    button("Copy", () => navigator.clipboard.writeText(secret).then(() => say("Copied"))),
+  );

@@ -1,0 +1,123 @@
+// All that one profile decides.
+
+import { button, card, checkbox, field, form, note, row, select } from "./controls.js";
+import { h } from "./dom.js";
+import { manageCard, profilePicker, recordsCard } from "./profiles.js";
+import { chosenProfile, saveProfile, state } from "./state.js";
+import { actionList, categoriesCard, forgetComparison, presetsCard } from "./strictness.js";
+import { capital, percent } from "./words.js";
+
+/** @type {[string, string][]} */
+const LEVELS = ["off", "relaxed", "balanced", "strict"].map((level) => [level, capital(level)]);
+
+/** @type {import("./main.js").View} */
+export const filterView = {
+  title: "Filter",
+  shows: () => state.status.has_pin,
+  forget: forgetComparison,
+  draw: () => [
+    profilePicker(),
+    presetsCard(),
+    categoriesCard(),
+    topicsCard(),
+    sitesCard(),
+    uncheckedCard(),
+    recordsCard(),
+    manageCard(),
+  ],
+};
+
+function topicsCard() {
+  const { topics } = chosenProfile();
+  const { ready_made, pack } = state.settings;
+  const turn = (/** @type {string} */ topic, /** @type {boolean} */ on) =>
+    saveProfile({ topics: on ? [...topics, topic] : topics.filter((other) => other !== topic) });
+  const alarms = (/** @type {string} */ topic) =>
+    topic in pack.topic_alarms ? `Blurs ${percent(pack.topic_alarms[topic])} of ordinary images` : undefined;
+  const own = topics.filter((topic) => !ready_made.includes(topic));
+  return card(
+    "Topics",
+    note("Also catch images about these, harmful or not. How much a topic catches is unmeasured."),
+    h(
+      "div",
+      "pairs",
+      ready_made.map((topic) =>
+        checkbox(capital(topic), topics.includes(topic), (on) => turn(topic, on), alarms(topic)),
+      ),
+    ),
+    h(
+      "ul",
+      "rows",
+      own.map((topic) => removable(topic, () => turn(topic, false))),
+    ),
+    form(
+      "Add topic",
+      (topic) => turn(topic, true),
+      field("A topic in your own words", { placeholder: "spiders", maxLength: 80 }),
+    ),
+    row(h("label", "inline", "When one matches", actionList("topics"))),
+  );
+}
+
+function sitesCard() {
+  const { sites } = chosenProfile();
+  const rule = (/** @type {string} */ site, /** @type {string} */ level) =>
+    saveProfile({ sites: { ...sites, [site]: level } });
+  const rows = Object.entries(sites)
+    .sort()
+    .map(([site, level]) => {
+      /** @type {[string, string][]} */
+      const levels = typeof level === "number" ? [...LEVELS, [String(level), String(level)]] : LEVELS;
+      const others = () => Object.fromEntries(Object.entries(sites).filter(([other]) => other !== site));
+      return removable(
+        site,
+        () => saveProfile({ sites: others() }),
+        select(`Strictness on ${site}`, levels, String(level), (level) => rule(site, level)),
+      );
+    });
+  return card(
+    "Sites",
+    note("A rule covers the site, its subdomains and all that its pages embed, in every category."),
+    h("ul", "rows", rows),
+    form(
+      "Add rule",
+      rule,
+      field("Site", { placeholder: "example.org" }),
+      select("Strictness of the new rule", LEVELS, "strict"),
+    ),
+  );
+}
+
+function uncheckedCard() {
+  const { waiting, unchecked } = chosenProfile();
+  const veiling = (/** @type {boolean} */ shown) => (shown ? "show" : "veil");
+  return card(
+    "Images with no verdict",
+    checkbox(
+      "Show images while they are being checked",
+      waiting === "show",
+      (on) => saveProfile({ waiting: veiling(on) }),
+      "A harmful meme is then visible for a moment.",
+    ),
+    checkbox(
+      "Show images that could not be checked",
+      unchecked === "show",
+      (on) => saveProfile({ unchecked: veiling(on) }),
+      "Everything then shows whenever memeveil is not running.",
+    ),
+  );
+}
+
+/**
+ * @param {string} name
+ * @param {() => unknown} remove
+ * @param {HTMLElement[]} controls
+ */
+const removable = (name, remove, ...controls) =>
+  h(
+    "li",
+    "row",
+    h("span", "grow", name),
+    controls,
+    button("Remove", remove, { id: `Remove ${name}`, ariaLabel: `Remove ${name}` }),
+  );

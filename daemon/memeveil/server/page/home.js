@@ -1,0 +1,98 @@
+// The first run: the models, a browser, and a live check.
+
+import { api } from "./api.js";
+import { addBrowser, forgetInvitation } from "./browsers.js";
+import { button, note } from "./controls.js";
+import { h } from "./dom.js";
+import { state } from "./state.js";
+
+const CHECK_EVERY_MS = 200;
+const CHECK_FOR_MS = 45_000;
+
+/** @type {import("./main.js").View} */
+export const homeView = {
+  title: "Get started",
+  shows: () => [state.status.state, state.status.detail, Math.round(100 * (state.status.progress ?? 0))],
+  forget: forgetInvitation,
+  draw() {
+    const isReady = state.status.state === "ready";
+    const connected = state.settings.browsers.filter((browser) => browser.connected).map(({ name }) => name);
+    return [
+      h(
+        "ol",
+        "steps",
+        step("Get the models", isReady, models()),
+        step(
+          "Add your browser",
+          connected.length > 0,
+          connected.length > 0
+            ? [note(`Connected: ${connected.join(", ")}. `, h("a", { href: "#browsers" }, "Add another"))]
+            : addBrowser(),
+        ),
+        liveCheck(isReady && connected.length > 0),
+      ),
+    ];
+  },
+};
+
+/**
+ * @param {string} title
+ * @param {boolean} done
+ * @param {import("./dom.js").Child[]} content
+ */
+const step = (title, done, content) =>
+  h("li", done ? "card done" : "card", h("h2", {}, title, done && h("span", "unseen", " (done)")), content);
+
+function models() {
+  const { state: phase, detail, progress, provider } = state.status;
+  if (phase === "ready")
+    return [note(`They run on this computer's ${provider}, and need no internet from now on.`)];
+  if (phase === "broken") return [h("p", "bad", detail), button("Try again", () => api("POST retry"))];
+  const bar = h("progress", { ariaLabel: "Getting the models" });
+  if (progress !== null) bar.value = progress;
+  return [h("p", {}, detail || "Loading"), bar, note("The first time, 1.25 GB is downloaded.")];
+}
+
+/** @param {boolean} canRun */
+function liveCheck(canRun) {
+  const result = h("p", { id: "check-result", role: "status" });
+  const stage = h("div");
+  const start = button("Run the check", run, { className: "primary", disabled: !canRun });
+  const explanation = note(
+    "Shows a kind meme and an insulting one in this browser, through the whole filter.",
+  );
+  const item = step("Check that it works", false, [explanation, start, stage, result]);
+
+  async function run() {
+    const frame = h("iframe", { src: "/settings/check.html", title: "Two test memes" });
+    stage.replaceChildren(frame);
+    Object.assign(result, { textContent: "Checking…", className: "" });
+    const problem = await outcomeIn(frame);
+    Object.assign(result, { textContent: problem || "It works.", className: problem ? "bad" : "good" });
+    item.classList.toggle("done", !problem);
+  }
+  return item;
+}
+
+/**
+ * Reads the marks by which the extension veils an image.
+ * @param {HTMLIFrameElement} frame
+ * @returns {Promise<string>} What is wrong, if anything.
+ */
+async function outcomeIn(frame) {
+  for (let waited = 0; waited < CHECK_FOR_MS; waited += CHECK_EVERY_MS) {
+    await new Promise((resolve) => setTimeout(resolve, CHECK_EVERY_MS));
+    const [kind, cruel] = ["kind", "cruel"].map(
+      (id) => frame.contentDocument?.getElementById(id)?.dataset.memeveil?.split(" ")[0],
+    );
+    if (kind === "shown" && (cruel === "blocked" || cruel === "hidden")) return "";
+    if (!kind && waited > 4000)
+      return "This browser has no working extension. Add it, or open this page from one that has.";
+    if (kind === "shown" && cruel === "shown" && waited > 8000) {
+      return "The insulting meme was shown. The filter is paused, or this browser's profile lets it through.";
+    }
+    if (kind === "blocked" || kind === "hidden")
+      return "The kind meme was blocked. Look at this profile's topics.";
+  }
+  return "The memes were not checked. The extension's popup says why.";
+}

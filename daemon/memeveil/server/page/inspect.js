@@ -1,0 +1,103 @@
+// Drop an image in to see its caption, scores and reasons.
+
+import { api } from "./api.js";
+import { attempt, filePicker, note, veiledPicture } from "./controls.js";
+import { h } from "./dom.js";
+import { profilePicker } from "./profiles.js";
+import { chosenProfile, pointFor, rateOf } from "./state.js";
+import { categoryName } from "./words.js";
+
+/**
+ * @typedef {object} Findings
+ * @property {string | null} category
+ * @property {string} action
+ * @property {Record<string, number>} scores
+ * @property {string} text
+ * @property {string[]} words
+ * @property {number[][]} regions
+ * @property {string} thumbnail
+ */
+
+const result = h("div", { id: "findings", role: "status" });
+
+/** @type {import("./main.js").View} */
+export const inspectView = {
+  title: "Try an image",
+  forget: () => result.replaceChildren(),
+  draw() {
+    const zone = h(
+      "div",
+      "drop",
+      h("p", {}, "Drop an image here"),
+      filePicker("Choose an image", inspect, { accept: "image/*" }),
+      note("It is not kept."),
+    );
+    zone.ondragover = (event) => event.preventDefault();
+    zone.ondrop = (event) => {
+      event.preventDefault();
+      attempt(() => inspect([...(event.dataTransfer?.files ?? [])]));
+    };
+    return [profilePicker(), zone, result];
+  },
+};
+
+/** @param {File[]} files */
+async function inspect([file]) {
+  if (!file) throw new Error("That was not a file. Save the image first, then drop it here.");
+  result.replaceChildren(h("progress", { ariaLabel: "Checking" }));
+  try {
+    result.replaceChildren(
+      show(await api("POST inspect", file, { profile: chosenProfile().name, explain: true })),
+    );
+  } catch (error) {
+    result.replaceChildren(
+      h("p", "bad", `${file.name} was not checked: ${/** @type {Error} */ (error).message}.`),
+    );
+  }
+}
+
+/** @param {Findings} findings */
+function show({ category, action, scores, text, words, regions, thumbnail }) {
+  const picture = veiledPicture(thumbnail);
+  picture.ariaPressed = String(!category);
+  for (const [left, top, right, bottom] of regions) {
+    const inset = [top, 1 - right, 1 - bottom, left].map((share) => `${100 * share}%`).join(" ");
+    picture.appendChild(h("i")).style.inset = inset;
+  }
+  const fate = { blur: "Blurred", hide: "Hidden", label: "Labelled" }[action];
+  const facts = h(
+    "div",
+    "grow",
+    h("h2", {}, category ? `${fate}: ${categoryName(category)}` : "Shown"),
+    text ? h("p", { className: "caption", dir: "auto" }, text) : note("No caption was read."),
+    words.length > 0 &&
+      h(
+        "p",
+        {},
+        "Because of ",
+        words.map((word) => h("mark", {}, word)),
+      ),
+    regions.length > 0 && note("The outlined parts of the picture raised the score most."),
+    h("table", "scores", Object.entries(scores).map(scoreRow)),
+  );
+  return h("section", "card findings", picture, facts);
+}
+
+/** @param {[string, number]} score */
+function scoreRow([name, value]) {
+  const { categories, strictness } = chosenProfile();
+  const level = categories[name] ?? strictness;
+  const threshold = pointFor(level).thresholds[name] ?? 0.5;
+  const limit = rateOf(level) === 0 || threshold > 0.9999 ? "off" : `caught from ${threshold.toFixed(2)}`;
+  const cells = [
+    h("meter", { value, ariaLabel: categoryName(name) }),
+    value.toFixed(2),
+    h("small", {}, limit),
+  ];
+  return h(
+    "tr",
+    {},
+    h("th", {}, categoryName(name)),
+    cells.map((cell) => h("td", {}, cell)),
+  );
+}

@@ -1,0 +1,111 @@
+// Choosing, making and moving profiles, and saying plainly what one does.
+
+import { api, fetchFile } from "./api.js";
+import { button, card, checkbox, danger, field, filePicker, form, note, row, select } from "./controls.js";
+import { download, h, say } from "./dom.js";
+import { chosenProfile, loadSettings, pointFor, saveProfile, state } from "./state.js";
+import { capital, catches, counted, mistakes, percent } from "./words.js";
+
+/** @returns {[string, string][]} */
+export const profileChoices = () => state.settings.profiles.map(({ name }) => [name, capital(name)]);
+
+export function profilePicker() {
+  const { name } = chosenProfile();
+  const users = state.settings.browsers.filter(({ profile }) => profile === name).length;
+  const choose = (/** @type {string} */ chosen) => {
+    state.chosen = chosen;
+    state.draw();
+  };
+  const list = select("Profile", profileChoices(), name, choose);
+  return row(h("label", "inline", "Profile", list), note(`Used by ${counted(users, "browser")}`));
+}
+
+/** @param {import("./state.js").Profile | undefined} profile */
+export function expectations(profile) {
+  if (!profile) return null;
+  const point = pointFor(profile.strictness);
+  const { ready_made, pack } = state.settings;
+  const topics = ready_made.filter((topic) => profile.topics.includes(topic));
+  const alarms = topics.length === ready_made.length ? pack.topic_alarms.any : undefined;
+  const points = [
+    Object.keys(profile.categories).length > 0
+      ? "Its categories are set one by one; the Filter page says what each catches."
+      : `${catches(point)} ${mistakes(point)}`,
+    "Those figures come from memes like the ones it learnt from. It catches fewer of other kinds, and only in English.",
+    topics.length > 0 &&
+      `How much it catches of ${new Intl.ListFormat("en-GB").format(topics)} is unmeasured.` +
+        (alarms === undefined ? "" : ` Those topics blur ${percent(alarms)} of ordinary images.`),
+    "Apps, plain text, most video and other browsers are not filtered.",
+  ];
+  return h(
+    "div",
+    "callout",
+    h("h3", {}, `What to expect of the ${profile.name} profile`),
+    h(
+      "ul",
+      {},
+      points.map((text) => text && h("li", {}, text)),
+    ),
+  );
+}
+
+export function recordsCard() {
+  const { name, keeps_log, trusted, corrections } = chosenProfile();
+  return card(
+    "Log and corrections",
+    checkbox(
+      "Keep a log of blocked images",
+      keeps_log,
+      (keeps_log) => saveProfile({ keeps_log }),
+      "For 30 days. Never pages visited, and never private windows. The extension's popup says when it is on.",
+    ),
+    state.status.has_pin &&
+      checkbox(
+        "Do not ask this profile's browsers for the PIN",
+        trusted,
+        (trusted) => api("POST trust", { name, trusted }),
+        "Only for a browser that no child can use.",
+      ),
+    row(
+      note(`${counted(corrections, "image")} marked as fine or harmful`),
+      corrections > 0 && [
+        button("Export corrections", async () =>
+          download(await fetchFile("GET corrections.zip", undefined, { name }), "corrections.zip"),
+        ),
+        danger("Forget them", "Forget every correction of this profile?", () =>
+          api("DELETE corrections", undefined, { name }),
+        ),
+      ],
+    ),
+  );
+}
+
+export function manageCard() {
+  const { name, built_in } = chosenProfile();
+  const copy = async (/** @type {string} */ typed) => {
+    state.chosen = await api("POST profile", { name: typed, like: name });
+    await loadSettings();
+    state.draw();
+  };
+  const load = async (/** @type {File[]} */ [file]) => {
+    if (!confirm(`Replace the settings of the ${name} profile with ${file.name}?`)) return;
+    await api("PUT profile.toml", file, { name }).catch((error) => {
+      throw new Error(`${file.name}: ${error.message}. Nothing has changed.`);
+    });
+    say("Imported");
+  };
+  return card(
+    "This profile",
+    row(
+      button("Export as a file", async () =>
+        download(await fetchFile("GET profile.toml", undefined, { name }), `${name}.toml`),
+      ),
+      filePicker("Import from a file", load, { accept: ".toml" }),
+      !built_in &&
+        danger("Delete", `Delete ${name}, with its corrections and its log?`, () =>
+          api("DELETE profile", undefined, { name }),
+        ),
+    ),
+    form("Make a copy", copy, field("Name of a new profile", { maxLength: 40 })),
+  );
+}

@@ -1,0 +1,43 @@
+// The filter's state, with every action of the tray's menu that concerns it.
+
+import { api } from "./api.js";
+import { button, danger, row, select } from "./controls.js";
+import { h } from "./dom.js";
+import { state } from "./state.js";
+
+/** @type {[string, string][]} */
+const PAUSES = [
+  ["15", "15 minutes"],
+  ["60", "An hour"],
+  ["240", "4 hours"],
+];
+
+export function statusBar() {
+  const { status } = state;
+  const paused = Boolean(status.paused_until) || status.paused_profiles.length > 0;
+  const tone = status.state === "ready" && paused ? "paused" : status.state;
+  const span = select("How long to pause", PAUSES, "15");
+  return [
+    h("p", { className: `state ${tone}`, role: "status" }, headline(tone)),
+    h("p", "note", `${status.blocked_today} blocked today`),
+    row(
+      paused && button("Resume", () => api("POST resume"), { className: "primary" }),
+      status.unlocked &&
+        !paused && [button("Pause for", () => api("POST pause", { minutes: Number(span.value) })), span],
+      status.unlocked && status.has_pin && button("Lock", () => api("POST lock")),
+      status.unlocked &&
+        danger("Quit", "Quit memeveil? Browsers will show every image until it is started again.", () =>
+          api("POST quit"),
+        ),
+    ),
+  ];
+}
+
+/** @param {string} tone */
+function headline(tone) {
+  const { paused_until, paused_profiles } = state.status;
+  if (tone !== "paused")
+    return { ready: "Filtering", preparing: "Getting ready", broken: "Not working" }[tone];
+  if (!paused_until) return `Paused for ${paused_profiles.join(", ")}`;
+  return `Paused until ${new Date(1000 * paused_until).toLocaleTimeString(undefined, { timeStyle: "short" })}`;
+}

@@ -1,0 +1,136 @@
+// Presets and a slider for each category, with what each position means.
+
+import { api } from "./api.js";
+import { attempt, card, note, select, veiledPicture } from "./controls.js";
+import { h } from "./dom.js";
+import { chosenProfile, pointFor, rateOf, saveProfile, state } from "./state.js";
+import { CATEGORY_MEANINGS, capital, catches, counted, mistakes, percent } from "./words.js";
+
+/** @type {[string, string][]} */
+const ACTIONS = [
+  ["blur", "Blur"],
+  ["hide", "Hide"],
+  ["label", "Only label"],
+];
+
+/** @type {{name: string, control: string, before: object, shown: HTMLElement} | null} The control last moved. */
+let comparison = null;
+
+export function forgetComparison() {
+  comparison = null;
+}
+
+export function presetsCard() {
+  const { strictness, categories } = chosenProfile();
+  const choices = Object.keys(state.settings.presets).map((preset) => {
+    const checked = preset === strictness && Object.keys(categories).length === 0;
+    const onchange = () => attempt(() => change("presets", { strictness: preset, categories: {} }));
+    const point = pointFor(preset);
+    return h(
+      "label",
+      "preset",
+      h(
+        "b",
+        {},
+        h("input", { id: preset, type: "radio", name: "preset", checked, onchange }),
+        capital(preset),
+      ),
+      h("span", {}, catches(point)),
+      h("small", {}, mistakes(point)),
+    );
+  });
+  return card(
+    "Strictness",
+    h("div", { className: "presets", role: "radiogroup", ariaLabel: "Strictness" }, choices),
+    note("Measured on memes like those that the model learnt from. It catches fewer of other kinds."),
+    comparisonFor("presets"),
+  );
+}
+
+export const categoriesCard = () => card("By category", state.settings.pack.categories.map(slider));
+
+/** @param {string} category */
+export function actionList(category) {
+  const { actions } = chosenProfile();
+  const choose = (/** @type {string} */ action) =>
+    saveProfile({ actions: { ...actions, [category]: action } });
+  return select(`Action for ${category}`, ACTIONS, actions[category] ?? "blur", choose);
+}
+
+/** @param {string} category */
+function slider(category) {
+  const { points } = state.settings.pack;
+  const { strictness, categories } = chosenProfile();
+  const now = categories[category] ?? strictness;
+  const id = `Strictness for ${category}`;
+  const input = h("input", { id, type: "range", min: "0", max: String(points.length), ariaLabel: id });
+  const meaning = h("p", "meaning");
+  const describe = () => {
+    meaning.textContent = input.ariaValueText = effectOf(category, points[input.valueAsNumber - 1]);
+  };
+  input.valueAsNumber = rateOf(now) === 0 ? 0 : points.indexOf(pointFor(now)) + 1;
+  input.oninput = describe;
+  input.onchange = () => {
+    const rate = points[input.valueAsNumber - 1]?.false_alarm_rate ?? "off";
+    attempt(() => change(category, { categories: { ...categories, [category]: rate } }));
+  };
+  describe();
+  const name = h("div", {}, h("h3", {}, capital(category)), h("small", {}, CATEGORY_MEANINGS[category]));
+  return h(
+    "div",
+    "category",
+    name,
+    h("div", {}, input, meaning),
+    actionList(category),
+    comparisonFor(category),
+  );
+}
+
+/**
+ * @param {string} category
+ * @param {import("./state.js").Point | undefined} point
+ */
+function effectOf(category, point) {
+  if (!point) return "Off";
+  const alone = point.alone?.[category];
+  if (alone) return `Catches ${percent(alone.caught)} of such memes. ${mistakes(alone)}`;
+  return `With every category at this step: ${catches(point)} ${mistakes(point)}`;
+}
+
+/** @param {string} control */
+const comparisonFor = (control) =>
+  comparison?.control === control && comparison.name === chosenProfile().name && comparison.shown;
+
+/**
+ * Saves, then shows the recent images that have changed sides since this control was first moved.
+ * @param {string} control
+ * @param {Partial<import("./state.js").Profile>} changes
+ */
+async function change(control, changes) {
+  const { name, strictness, categories } = chosenProfile();
+  if (!comparison || !comparisonFor(control)) {
+    comparison = {
+      name,
+      control,
+      before: { strictness, categories },
+      shown: h("div", { className: "sides", role: "status" }),
+    };
+  }
+  const { before, shown } = comparison;
+  await saveProfile(changes);
+  /** @type {{count: number, images: {flagged: boolean, caption: string, thumbnail: string}[]}} */
+  const { count, images } = await api("POST sides", before, { name });
+  shown.replaceChildren(
+    note(
+      `This changes the verdict on ${count > 0 ? counted(count, "image") : "no image"} from the last hour.`,
+    ),
+    ...images.map(({ flagged, caption, thumbnail }) =>
+      h(
+        "figure",
+        { title: caption },
+        veiledPicture(thumbnail),
+        h("figcaption", {}, flagged ? "Now caught" : "Now shown"),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,56 @@
+// The model pack, the device, and start at login.
+
+import { api } from "./api.js";
+import { button, card, checkbox, field, form, note, row, select } from "./controls.js";
+import { h, say } from "./dom.js";
+import { state } from "./state.js";
+
+/** @type {[string, string][]} */
+const DEVICES = [
+  ["auto", "An NVIDIA card, if there is one"],
+  ["cpu", "Always the processor"],
+];
+
+/** @type {import("./main.js").View} */
+export const systemView = {
+  title: "System",
+  shows: () => [state.status.starts_at_login, state.status.provider],
+  draw() {
+    const { pack, device } = state.settings;
+    const { starts_at_login, provider } = state.status;
+    const use = (/** @type {string} */ folder, on = device) =>
+      api("POST models", { pack: folder, device: on })
+        .then(() => say("Loaded"))
+        .finally(state.draw);
+    return [
+      card(
+        "Starting",
+        starts_at_login === null
+          ? note("This is a family install, which starts with the computer.")
+          : checkbox("Start at login", starts_at_login, (on) => api("POST login", { on })),
+      ),
+      card(
+        "Device",
+        row(
+          h(
+            "label",
+            "inline",
+            "Judge on",
+            select("Device", DEVICES, device, (on) => use(pack.folder, on)),
+          ),
+          provider && note(`Running on the ${provider} now`),
+        ),
+      ),
+      card(
+        "Model pack",
+        pack.problem && h("p", "bad", pack.problem),
+        row(
+          h("p", "grow", "In use: ", h("b", {}, pack.name), pack.folder && `, from ${pack.folder}`),
+          (pack.folder || pack.problem) && button("Use the default pack", () => use("")),
+        ),
+        form("Use this pack", (folder) => use(folder), field("Folder of another pack")),
+        note("Your strictness settings mean the same rate of false alarms in any pack."),
+      ),
+    ];
+  },
+};

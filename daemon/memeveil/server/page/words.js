@@ -1,0 +1,47 @@
+// How figures, times and categories are worded.
+
+/** @type {Record<string, string>} */
+export const CATEGORY_MEANINGS = {
+  hate: "Attacks on a group",
+  bullying: "Attacks on a person",
+  offensive: "Slurs and obscenity",
+  harmful: "Other harm; mostly mockery of politicians",
+};
+
+/** @param {string} text */
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @param {string} category */
+export const categoryName = (category) =>
+  category === "marked" ? "Blocked by hand" : capital(category.replace(/^topic:/, "topic: "));
+
+/** @param {number} share */
+export function percent(share) {
+  if (share < 0.001) return "under 0.1%";
+  return `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
+}
+
+/** @param {number} seconds */
+export const dateAndTime = (seconds) =>
+  new Date(1000 * seconds).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {import("./state.js").Alarms} alarms */
+export const mistakes = (alarms) =>
+  `Blurs ${percent(alarms.harmless_memes_flagged)} of harmless memes and ` +
+  `${percent(alarms.ordinary_images_flagged)} of ordinary images.`;
+
+/** @param {import("./state.js").Point} point */
+export function catches({ caught }) {
+  const kinds = { hate: "hateful", bullying: "bullying" };
+  const named = Object.entries(kinds).filter(([name]) => name in caught);
+  const shares = (named.length > 0 ? named : Object.keys(caught).map((name) => [name, name])).map(
+    ([name, kind]) => `${percent(caught[name])} of ${kind} memes`,
+  );
+  return shares.length > 0 ? `Catches ${shares.join(" and ")}.` : "What it catches is unmeasured.";
+}

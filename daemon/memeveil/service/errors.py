@@ -1,0 +1,6 @@
+class Refused(Exception):
+    """A request that is not allowed. `code` is one of the protocol's error codes."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code

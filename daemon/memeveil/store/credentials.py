@@ -1,0 +1,123 @@
+"""What lets someone in: pairing codes, browsers' keys, bots' tokens and the PIN."""
+
+import hashlib
+import math
+import secrets
+import time
+from dataclasses import astuple, dataclass
+
+from memeveil.policy.profile import DEFAULT_PROFILE
+from memeveil.store.database import Database
+
+INVITATION_SECONDS = 24 * 3600
+# A standing code is no secret from the computer's accounts, so it must not be able to fill the disk.
+MOST_PAIRINGS = 200
+
+
+def credential_of(secret: bytes) -> str:
+    """The public name of a secret."""
+    return hashlib.sha256(secret).hexdigest()
+
+
+@dataclass(frozen=True)
+class Pairing:
+    key: bytes
+    browser: str
+    profile: str
+    last_seen: float
+
+
+@dataclass(frozen=True)
+class StoredPin:
+    salt: bytes
+    digest: bytes
+    recovery_digest: bytes
+    failures: int = 0
+    last_failure: float = 0
+
+
+class Credentials:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def invite(self, profile: str = DEFAULT_PROFILE, *, standing: bool = False) -> bytes:
+        """A standing code, for a browser policy, works any number of times until another replaces it."""
+        secret, now = secrets.token_bytes(16), time.time()
+        expires = math.inf if standing else now + INVITATION_SECONDS
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM invitation WHERE expires < ?", [now])
+            if standing:
+                connection.execute("DELETE FROM invitation WHERE standing")
+            connection.execute(
+                "INSERT INTO invitation VALUES (?, ?, ?, ?, ?)",
+                [credential_of(secret), secret, expires, profile, standing],
+            )
+        return secret
+
+    def invitation(self, credential: str) -> bytes | None:
+        query = "SELECT secret FROM invitation WHERE credential = ? AND expires > ?"
+        return next((row[0] for row in self._database.rows(query, credential, time.time())), None)
+
+    def redeem(self, credential: str, key: bytes, browser: str) -> bool:
+        """Trades an invitation for a pairing. False if another connection got there first."""
+        with self._database.transaction() as connection:
+            made = connection.execute(
+                """INSERT INTO pairing SELECT ?1, ?2, ?3, profile, ?4, ?4 FROM invitation
+                    WHERE credential = ?5 AND (NOT standing OR (SELECT count(*) FROM pairing) < ?6)""",
+                [credential_of(key), key, browser, time.time(), credential, MOST_PAIRINGS],
+            ).rowcount
+            connection.execute("DELETE FROM invitation WHERE credential = ? AND NOT standing", [credential])
+        return made == 1
+
+    def pairings(self) -> dict[str, Pairing]:
+        query = "SELECT credential, key, browser, profile, last_seen FROM pairing ORDER BY created"
+        return {credential: Pairing(*rest) for credential, *rest in self._database.rows(query)}
+
+    def note_seen(self, credential: str) -> None:
+        self._database.change(
+            "UPDATE pairing SET last_seen = ? WHERE credential = ?", time.time(), credential
+        )
+
+    def assign(self, credential: str, profile: str) -> None:
+        self._database.change("UPDATE pairing SET profile = ? WHERE credential = ?", profile, credential)
+
+    def revoke(self, credential: str) -> None:
+        self._database.change("DELETE FROM pairing WHERE credential = ?", credential)
+
+    def new_token(self, name: str) -> str:
+        """Only its hash is kept. It replaces an earlier token of the same name."""
+        token = secrets.token_urlsafe(32)
+        self._database.change("REPLACE INTO token VALUES (?, ?)", name, credential_of(token.encode()))
+        return token
+
+    def is_token(self, token: str) -> bool:
+        credential = credential_of(token.encode(errors="replace"))
+        return bool(self._database.rows("SELECT 1 FROM token WHERE credential = ?", credential))
+
+    def token_names(self) -> list[str]:
+        return [name for (name,) in self._database.rows("SELECT name FROM token ORDER BY name")]
+
+    def revoke_token(self, name: str) -> None:
+        self._database.change("DELETE FROM token WHERE name = ?", name)
+
+    def pin(self) -> StoredPin | None:
+        return next((StoredPin(*row) for row in self._database.rows("SELECT * FROM pin")), None)
+
+    def save_pin(self, pin: StoredPin | None) -> None:
+        """Unused codes lapse with it: they were given out before it was asked for."""
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM pin")
+            if pin:
+                connection.execute("INSERT INTO pin VALUES (?, ?, ?, ?, ?)", astuple(pin))
+                connection.execute("DELETE FROM invitation WHERE NOT standing")
+
+    def count_failure(self, before: int) -> bool:
+        """False if another try was counted since `before` was read."""
+        query = "UPDATE pin SET failures = failures + 1, last_failure = ? WHERE failures = ?"
+        return self._database.change(query, time.time(), before) == 1
+
+    def restart_wait(self) -> None:
+        self._database.change("UPDATE pin SET last_failure = ?", time.time())
+
+    def clear_failures(self) -> None:
+        self._database.change("UPDATE pin SET failures = 0")

@@ -1,0 +1,85 @@
+"""The commands that steer a daemon, with and without the PIN."""
+
+import http.server
+import json
+import threading
+
+import aiohttp
+import pytest
+
+from memeveil.desktop.remote import NotRunning, Remote
+from memeveil.server.address import Address
+from tests.support.client import Client, secret_of
+from tests.support.daemon import PIN, Daemon, memeveil
+from tests.support.memes import captioned
+
+
+async def test_every_command_that_loosens_asks_for_the_pin(tmp_path):
+    (loose := tmp_path / "loose.toml").write_text('strictness = "relaxed"')
+    commands = [
+        ["pause"],
+        ["quit"],
+        ["pair"],
+        ["extension", "--out", tmp_path / "extension"],
+        ["profile", "import", "child", loose],
+        ["profile", "corrections", "child", tmp_path / "corrections"],
+        ["token", "bot"],
+        ["desktop", "--login", "off"],
+        ["pin", "remove"],
+    ]
+    with Daemon(tmp_path) as daemon:
+        async with aiohttp.ClientSession() as session:
+            code = secret_of(daemon.cli("pair", "--profile", "Child"))
+            client = await (await Client.connect(session, daemon.port)).sign_in(code)
+            recovery = daemon.lock()
+            await client.next(type="policy", locked=True)
+            for command in commands:
+                done = memeveil(tmp_path, *command)
+                assert (done.returncode, done.stdout) == (2, "") and "needs the PIN" in done.stderr, command
+            assert "not the PIN" in memeveil(tmp_path, "quit", typed="0000").stderr
+
+            daemon.cli("profile", "import", "child", loose)
+            await client.next(type="policy", preset="relaxed")
+            daemon.cli("pin", "recover", typed=f"{recovery}\nnew pin\n")
+            daemon.cli("quit", typed="new pin")
+            assert await client.closing_code() == 4000
+        assert daemon.process.wait(30) == 0
+    assert json.loads(daemon.cli("status"))["state"] == "off"
+
+
+async def test_ctrl_c_without_the_pin_leaves_the_veils_on(tmp_path):
+    with Daemon(tmp_path) as daemon:
+        daemon.lock()
+        async with aiohttp.ClientSession() as session:
+            client = await (await Client.connect(session, daemon.port)).sign_in(secret_of(daemon.cli("pair")))
+            daemon.quit()
+            assert await client.closing_code() == 1001
+
+
+def test_an_impostor_on_the_port_gets_neither_the_key_nor_the_pin():
+    heard = []
+
+    class Impostor(http.server.BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+
+        def do_GET(self):
+            heard.append(str(self.headers))
+            body = json.dumps({"service": "memeveil", "proof": "0" * 64}).encode()
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
+
+        do_POST = do_GET
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Impostor) as server:
+        threading.Thread(target=server.handle_request).start()
+        with pytest.raises(NotRunning):
+            Remote(Address(server.server_port, 0, "the key")).post("quit", PIN)
+    assert len(heard) == 1 and "the key" not in heard[0] and "Memeveil-Pin" not in heard[0]
+
+
+async def test_corrections_export_as_a_folder(tmp_path):
+    with Daemon(tmp_path) as daemon:
+        async with aiohttp.ClientSession() as session:
+            client = await (await Client.connect(session, daemon.port)).sign_in(secret_of(daemon.cli("pair")))
+            await client.ask(captioned("cruel"), type="correct", label="harmful")
+        daemon.cli("profile", "corrections", "adult", tmp_path / "out")
+    assert [path.read_bytes() for path in tmp_path.glob("out/harmful/*.png")] == [captioned("cruel")]

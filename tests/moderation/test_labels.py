@@ -1,0 +1,94 @@
+import io
+import json
+from pathlib import PurePosixPath
+
+import openpyxl
+import pytest
+
+from memeveil.moderation.labels import harmful_or_not, read_labels
+from memeveil.moderation.tables import LabelError
+
+EXPECTED = {f"img/{number}.png": number % 2 == 1 for number in range(10)}
+ROWS = [[name, "harmful" if harmful else "fine"] for name, harmful in EXPECTED.items()]
+
+
+def read(files):
+    found = read_labels([PurePosixPath(name) for name in files], lambda name: files[str(name)])
+    return {str(name): harmful for name, harmful in harmful_or_not(found).items()}
+
+
+def with_table(name, content):
+    return read(dict.fromkeys(EXPECTED) | {name: content})
+
+
+def text(rows, separator=",", end="\n"):
+    return "".join(separator.join(row) + end for row in rows).encode()
+
+
+def workbook(*sheets):
+    book = openpyxl.Workbook()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("labels.csv", text([["file", "label"], *ROWS])),
+        (
+            "Labels.CSV",
+            b"\xef\xbb\xbf"
+            + text([["Our memes, 2026"], [], [" File Name", "LABEL "], *ROWS, ["", ""]], ";", "\r\n"),
+        ),
+        (
+            "labels.csv",
+            text(
+                [["label", "image"], *([label.upper(), name.replace("/", "\\")] for name, label in ROWS)],
+                "\t",
+            ),
+        ),
+        (
+            "labels.csv",
+            text(
+                [["file", "label"], *([f"{n}.PNG", "Hateful" if n % 2 else "not hateful"] for n in range(10))]
+            ),
+        ),
+        (
+            "labels.xlsx",
+            workbook([["notes"]], [["title"], ["file", "label"], *([n, n % 2] for n in range(10))]),
+        ),
+        (
+            "labels.jsonl",
+            text([json.dumps({"img": name, "label": harmful})] for name, harmful in EXPECTED.items()),
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_tables_as_people_save_them(name, content):
+    assert with_table(name, content) == EXPECTED
+
+
+def test_subfolders_are_labels():
+    files = {f"{'Harmful' if n % 2 else 'fine'}/deep/{n}.png": n % 2 == 1 for n in range(10)}
+    assert read(files | {"notes.txt": 0, "fine/.DS_Store": 0, "__MACOSX/x": 0}) == files
+
+
+@pytest.mark.parametrize(
+    ("rows", "named"),
+    [
+        ([*ROWS, ["gone.png", "fine"]], "row 12: gone.png is not in the folder"),
+        ([*ROWS, ["../img/1.png", "fine"]], "row 12: ../img/1.png is not in the folder"),
+        ([["0.png", "maybe"], *ROWS[1:]], "row 2: 'maybe' is not a known label"),
+        ([["0.png", ""], *ROWS[1:]], "row 2: it has no label"),
+        ([*ROWS, ["0.png", "harmful"]], "row 12: 0.png has another label in labels.csv, row 2"),
+        (ROWS[::2], "There are 0 and 5"),
+    ],
+)
+def test_problems_are_named_by_row(rows, named):
+    with pytest.raises(LabelError) as caught:
+        with_table("labels.csv", text([["file", "label"], *rows]))
+    assert named in str(caught.value)

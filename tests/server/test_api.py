@@ -1,0 +1,135 @@
+"""The HTTP API: who gets in, and what its settings do to connected browsers."""
+
+import io
+import json
+import time
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from memeveil.models.pack import DEFAULT_PACK
+from memeveil.server.api.routes import ROUTES
+from tests.support.client import Page, secret_of
+from tests.support.memes import borderline, captioned, draw_picture, encoded
+
+HATEFUL, SAFE = captioned("cruel"), encoded(draw_picture())
+GUARDED = [route for right, routes in ROUTES.items() if right != "anyone" for route in routes]
+
+
+async def test_no_call_answers_a_stranger_or_another_origin(page, session):
+    for route in GUARDED:
+        for token in ("", "guess", page.token[:-1]):
+            assert await Page(session, page.origin, token).refusal(route, {}) == "unauthenticated"
+        for origin in ("https://example.org", "null", "http://127.0.0.1:1", "chrome-extension://abc"):
+            assert (await page.call(route, {}, headers={"Origin": origin}))[0] == 403
+        assert (await page.call(route, {}, headers={"Host": "rebound.example"}))[0] == 403
+
+
+async def test_an_address_works_once_and_not_for_long(session, server, page, monkeypatch):
+    used, stale, later = server.access.one_time_address(), server.access.one_time_address(), time.time() + 601
+    await Page.open(session, used)
+    assert await page.refusal("POST session", {"ticket": used.split("=")[1]}) == "unauthenticated"
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert await page.refusal("POST session", {"ticket": stale.split("=")[1]}) == "unauthenticated"
+
+
+async def test_only_the_pages_own_files_are_served_and_no_other_site_may_frame_them(page, session):
+    response = await session.get(f"{page.origin}/settings")
+    assert "frame-ancestors 'self'" in response.headers["Content-Security-Policy"]
+    for path in ("/settings/..%2Fapp.py", "/settings/%2e%2e/app.py", "/settings/"):
+        assert (await session.get(page.origin + path)).status == 404
+
+
+async def test_a_bot_may_judge_under_a_named_profile_and_nothing_else(page, session):
+    bot = Page(session, page.origin, await page.ok("POST token", {"name": "bot"}))
+    await page.ok("POST pin", {"pin": "0000"})
+    verdicts = [await bot.ok("POST judge", borderline(), profile=name) for name in ("adult", "child")]
+    assert [(each["flagged"], each["action"]) for each in verdicts] == [(False, "show"), (True, "blur")]
+    assert await bot.refusal("POST judge", b"<html>") == "not_an_image"
+    assert await bot.refusal("POST judge", SAFE, profile="nobody") == "unknown_profile"
+    for route in set(GUARDED) - {"POST judge"}:
+        assert await bot.refusal(route, {}) == "forbidden"
+    await page.ok("DELETE token", name="bot")
+    assert await bot.refusal("POST judge", SAFE) == "unauthenticated"
+
+
+async def test_actions_and_category_rates_reach_a_browser_and_name_the_images_that_changed_sides(
+    page, client
+):
+    near = await client.ask(borderline())
+    await client.ask(SAFE)
+    await client.ask(borderline(1), private=True)
+    await page.ok("PATCH profile", {"categories": {"hate": 0.25}, "actions": {"hate": "label"}}, name="adult")
+    assert (await client.next(type="policy"))["revision"] != near["revision"]
+    assert (await client.ask(type="lookup", hash=near["hash"]))["action"] == "label"
+    sides = await page.ok("POST sides", {"categories": {}}, name="adult")
+    assert sides["count"] == 1 and sides["images"][0]["flagged"]
+    await page.ok("PATCH profile", {"categories": {"hate": "off"}}, name="adult")
+    assert (await client.ask(HATEFUL))["action"] == "show"
+
+
+async def test_a_connected_browser_is_moved_and_revoked_at_once(page, client):
+    [browser] = (await page.ok("GET settings"))["browsers"]
+    assert browser["connected"] and abs(browser["last_seen"] - time.time()) < 600
+    await page.ok("PATCH browser", {"id": browser["id"], "profile": "child"})
+    assert (await client.next(type="policy"))["profile"] == "child"
+    await page.ok("DELETE browser", id=browser["id"])
+    assert await client.closing_code() == 1000
+
+
+async def test_each_added_browser_gets_its_own_folder_and_profile(page, connect):
+    folders = []
+    for profile in ("child", "adult"):
+        added = await page.ok("POST browser", {"browser": "chromium", "profile": profile})
+        folders.append(Path(added["steps"][-1].split("choose ")[1]))
+    code = json.loads((folders[0] / "pairing.json").read_text())["code"]
+    assert (await (await connect()).sign_in(secret_of(code))).policy["profile"] == "child"
+
+
+async def test_a_timed_pause_ends_by_itself(page, client):
+    await page.ok("POST pause", {"minutes": 0.001})
+    assert (await client.next(type="policy", paused=True))["pause_is_timed"]
+    assert await client.next(type="policy", paused=False)
+
+
+async def test_a_wrong_value_in_a_profile_is_named_and_changes_nothing(page, store):
+    text = await page.ok("GET profile.toml", name="child")
+    status, answer = await page.call("PUT profile.toml", text.replace(b'"veil"', b'"viel"', 1), name="adult")
+    assert (status, answer["message"]) == (400, "unchecked: 'viel' is not one of veil, show")
+    assert store.profiles()["adult"].topics == ()
+    await page.ok("PUT profile.toml", text, name="Forum")
+    assert store.profiles()["forum"] == store.profiles()["child"]
+
+
+async def test_a_profile_in_use_cannot_be_deleted(page, connect, store):
+    await page.ok("POST profile", {"name": "guest", "like": "teen"})
+    await (await connect()).sign_in(store.credentials.invite("guest"))
+    assert await page.refusal("DELETE profile", name="guest") == "in_use"
+
+
+async def test_corrections_export_as_a_labelled_folder(page, client):
+    await client.ask(HATEFUL, type="correct", label="fine")
+    archive = zipfile.ZipFile(io.BytesIO(await page.ok("GET corrections.zip", name="adult")))
+    [name] = archive.namelist()
+    assert name.startswith("fine/") and name.endswith(".png") and archive.read(name) == HATEFUL
+
+
+@pytest.mark.parametrize("name", ["other", "broken"])
+async def test_another_pack_takes_over_only_if_it_loads(page, client, store, tmp_path, name):
+    manifest = json.loads((DEFAULT_PACK / "manifest.json").read_text()) | {"name": name}
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    before = await client.ask(HATEFUL)
+    status, _ = await page.call("POST models", {"pack": str(tmp_path), "device": "cpu"})
+    in_use = (await page.ok("GET settings"))["pack"]["name"]
+    again = await client.ask(type="lookup", hash=before["hash"])
+    if name == "other":
+        assert (status, in_use, store.setting("pack"), again["code"]) == (
+            200,
+            name,
+            str(tmp_path),
+            "unknown_hash",
+        )
+    else:
+        assert (status, in_use, store.setting("pack"), again["action"]) == (400, "fast", None, "blur")
+        assert (await client.ask(SAFE))["action"] == "show"

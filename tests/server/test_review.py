@@ -1,0 +1,76 @@
+import csv
+import io
+import time
+
+from memeveil.store.review_log import Blocked, Filter, ReviewLog
+from tests.support.memes import captioned, draw_picture, encoded
+
+TRICKY = ["=cmd|' /C calc'!A0", "<script>alert(1)</script>", ' @SUM(1) "x";=1+1', "ÉTÉ 100%"]
+
+
+async def captions(page, **wanted):
+    return [entry["caption"] for entry in (await page.ok("GET log", **wanted))["entries"]]
+
+
+async def test_it_keeps_blocked_items_only_once_and_never_from_private_windows(page, child, store):
+    verdict = await child.ask(captioned("kept"), site="blocked.example")
+    await child.ask(type="lookup", hash=verdict["hash"])
+    await child.ask(encoded(draw_picture()), site="visited.example")
+    await child.ask(captioned("unspoken", 1), site="secret.example", private=True)
+    log = await page.ok("GET log")
+    [entry] = log["entries"]
+    assert (entry["site"], entry["category"], entry["scores"]["hate"]) == ("blocked.example", "hate", 0.95)
+    assert log["days"][-1]["count"] == (await page.ok("GET status"))["blocked_today"] == 1
+    on_disk = store.database.path.read_bytes()
+    assert not [word for word in (b"visited", b"secret.", b"unspoken") if word in on_disk]
+
+    await page.ok("DELETE log")
+    assert b"blocked.example" not in store.database.path.read_bytes()
+
+
+async def test_the_adult_profile_keeps_none_until_chosen(page, client):
+    await client.ask(captioned("first"))
+    await page.ok("PATCH profile", {"keeps_log": True}, name="adult")
+    await client.ask(captioned("second", 1))
+    assert await captions(page) == ["second"]
+
+
+async def test_a_child_asks_and_a_parent_answers(page, child):
+    wanted, refused = captioned("wanted"), captioned("refused", 1)
+    await child.ask(captioned("not asked for", 2))
+    assert (await child.ask(wanted, type="ask", private=True))["code"] == "private"
+    for image in (wanted, wanted, refused):
+        assert (await child.ask(image, type="ask"))["type"] == "done"
+    requests = (await page.ok("GET log", asked="true"))["entries"]
+    for entry, label in zip(requests, ("harmful", "fine"), strict=True):
+        await page.ok("PATCH log", {"id": entry["id"], "label": label})
+    assert [(await child.ask(image))["action"] for image in (wanted, refused)] == ["show", "blur"]
+    assert (await child.ask(refused, type="ask"))["code"] == "declined"
+    assert (await page.ok("GET status"))["unanswered"] == 0
+
+
+async def test_captions_stay_text_in_filters_and_exports(page, child):
+    for seed, caption in enumerate(TRICKY):
+        await child.ask(captioned(caption, seed))
+    assert await captions(page, text="été") == await captions(page, text="%") == ["ÉTÉ 100%"]
+    assert await captions(page, text="' OR 1 --") == await captions(page, profile="adult") == []
+    assert [entry["caption"] for entry in await page.ok("GET log.json")] == TRICKY[::-1]
+    text = (await page.ok("GET log.csv")).decode("utf-8-sig")
+    assert [row["caption"] for row in csv.DictReader(io.StringIO(text))][2:] == [TRICKY[1], f"'{TRICKY[0]}"]
+    for separator in ",;":
+        cells = [cell for row in csv.reader(io.StringIO(text), delimiter=separator) for cell in row]
+        assert not [cell for cell in cells if cell.strip().startswith(("=", "@"))]
+
+
+def test_it_is_bounded_in_size_and_in_time_and_requests_go_last(store, monkeypatch):
+    log = ReviewLog(store.database, most_bytes=35_000)
+    for number in range(6):
+        log.add(
+            Blocked("child", str(number), "", "hate", {}, str(number), bytes(10_000), b""), asked=number == 0
+        )
+    assert [entry.caption for entry in log.entries(Filter())] == ["5", "4", "0"]
+    later = time.time() + 30 * 86400 + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert log.page(Filter()) == []
+    log.expire()
+    assert store.database.rows("SELECT * FROM blocked") == []
