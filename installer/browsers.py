@@ -1,4 +1,4 @@
-"""Installs what the browser tests need: two browsers, their drivers, a virtual screen and Node's packages."""
+"""Installs what the browser tests need: two browsers, their drivers, a screen, a tray and Node's packages."""
 
 import os
 import shutil
@@ -16,8 +16,12 @@ PROGRAMS: dict[str, tuple[tuple[str, ...], str | None]] = {
     "geckodriver": (("geckodriver",), None),
     "Xvfb": (("Xvfb",), "xvfb"),
     "xdotool": (("xdotool",), "xdotool"),
+    "trayer": (("trayer",), "trayer"),
+    "dbus-daemon": (("dbus-daemon",), "dbus-daemon"),
+    "desktop-file-validate": (("desktop-file-validate",), "desktop-file-utils"),
     "npm": (("npm",), "npm"),
 }
+WITHOUT_PROGRAMS = ("fonts-dejavu-core", "python3-gi", "gir1.2-gtk-3.0")
 
 
 def find(program: str) -> str | None:
@@ -45,7 +49,7 @@ def _install_with_apt(packages: list[str]) -> None:
     as_root = [] if os.geteuid() == 0 else ["sudo"]
     apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
     _run(*apt, "update")
-    _run(*apt, "install", "-y", "--no-install-recommends", *packages, "fonts-dejavu-core")
+    _run(*apt, "install", "-y", "--no-install-recommends", *packages, *WITHOUT_PROGRAMS)
 
 
 def _install_node_packages() -> None:

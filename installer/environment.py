@@ -2,12 +2,22 @@
 
 import hashlib
 import os
+import platform
+import shutil
 import subprocess
 import sys
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+
+
+def has_nvidia_card() -> bool:
+    """On the systems that ONNX Runtime's CUDA build exists for."""
+    lister = shutil.which("nvidia-smi")
+    if lister is None or platform.machine() not in ("x86_64", "AMD64"):
+        return False
+    return b"GPU" in subprocess.run([lister, "--list-gpus"], capture_output=True, check=False).stdout[:3]
 
 
 def ensure_environment(name: str, extras: list[str]) -> Path:

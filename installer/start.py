@@ -1,21 +1,11 @@
 """Sets memeveil up if need be, and starts it: `python3 installer/start.py [COMMAND ...]`."""
 
 import os
-import platform
-import shutil
 import signal
 import subprocess
 import sys
 
-from environment import ensure_environment
-
-
-def has_nvidia_card() -> bool:
-    """On the systems that ONNX Runtime's CUDA build exists for."""
-    lister = shutil.which("nvidia-smi")
-    if lister is None or platform.machine() not in ("x86_64", "AMD64"):
-        return False
-    return b"GPU" in subprocess.run([lister, "--list-gpus"], capture_output=True, check=False).stdout[:3]
+from environment import ensure_environment, has_nvidia_card
 
 
 def main() -> int:

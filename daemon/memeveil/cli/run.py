@@ -7,8 +7,7 @@ import socket
 import subprocess
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from filelock import FileLock, Timeout
 
@@ -87,12 +86,18 @@ async def _serve(host: DesktopHost, listener: socket.socket, arguments: Namespac
     starting = asyncio.create_task(
         _start(host, server.port, arguments, has_controls=with_tray or arguments.background)
     )
+    if with_tray:
+        # It ends by itself when the daemon does, and takes its icon away.
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "memeveil.desktop.tray"],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
     try:
-        with _tray(with_tray):
-            await asyncio.wait([starting, stopping], return_when=asyncio.FIRST_COMPLETED)
-            if starting.done():
-                starting.result()
-                await stopping
+        await asyncio.wait([starting, stopping], return_when=asyncio.FIRST_COMPLETED)
+        if starting.done():
+            starting.result()
+            await stopping
     finally:
         expiring.cancel()
         await server.stop(on_purpose=stopping.done() and stopping.result())
@@ -119,16 +124,3 @@ async def _start(host: DesktopHost, port: int, arguments: Namespace, *, has_cont
         print("\nNo browser is paired yet. `memeveil settings` opens a page that helps, or:")
         print_steps(loading_steps("chromium", folder))
         print("\nLeave this running. Ctrl+C stops the filter.")
-
-
-@contextmanager
-def _tray(wanted: bool) -> Iterator[None]:
-    """It ends by itself if the daemon is killed."""
-    command = [sys.executable, "-P", "-m", "memeveil.desktop.tray"]
-    process = subprocess.Popen(command, stderr=subprocess.DEVNULL) if wanted else None
-    try:
-        yield
-    finally:
-        if process:
-            process.kill()
-            process.wait()

@@ -35,7 +35,7 @@ class Remote:
     def get(self, name: str) -> Any:
         return self._call("GET", name, None, None)
 
-    def post(self, name: str, pin: str | None = None, **body: object) -> Any:
+    def post(self, name: str, pin: str | None = None, /, **body: object) -> Any:
         return self._call("POST", name, json.dumps(body), pin)
 
     def _call(self, method: str, name: str, body: str | None, pin: str | None) -> Any:

@@ -6,8 +6,10 @@ filter, and it meets the PIN in the same API as everything else.
 
 import importlib.machinery
 import importlib.util
+import os
 import sys
 import sysconfig
+import threading
 import webbrowser
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -32,6 +34,13 @@ class Tray:
         self._icon = pystray.Icon("memeveil", draw_icon(self._state), self._title, pystray.Menu(self._items))
 
     def run(self) -> None:
+        if type(self._icon).__module__ == "pystray._xorg":
+            from Xlib import X
+
+            # pystray 0.19 handles clicks there, but never asks X for them.
+            self._icon._window.change_attributes(
+                event_mask=X.ExposureMask | X.StructureNotifyMask | X.ButtonPressMask
+            )
         self._icon.run(self._follow_daemon)
 
     @property
@@ -65,6 +74,7 @@ class Tray:
                 if self._status | {"stamp": before["stamp"], "progress": before["progress"]} != before:
                     icon.title = self._title
                     icon.update_menu()
+        threading.Timer(1, os._exit, [0]).start()  # Stopping waits for ever if the screen has gone too.
         icon.stop()
 
     def _items(self) -> Iterator[Any]:

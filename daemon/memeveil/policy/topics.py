@@ -9,7 +9,7 @@ READY_MADE = {
     "sexual content": ("porn", "nude woman", "naked man", "having sex"),
     "gore": ("bloody wound", "mutilated corpse", "beheading"),
     "self-harm": ("self harm", "suicide", "cutting myself"),
-    "drugs": ("cocaine", "heroin", "smoking weed"),
+    "drugs": ("cocaine", "heroin", "marijuana"),
 }
 
 

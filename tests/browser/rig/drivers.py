@@ -1,14 +1,13 @@
 """Starts each browser with the extension loaded, and with no way out of this computer."""
 
-import hashlib
 import json
 import os
 
 from selenium import webdriver
 
 from installer.browsers import find
+from installer.policies import FIREFOX_ID, unpacked_id
 
-FIREFOX_ID = "memeveil@memeveil"
 FIREFOX_UUID = "6d656d65-7665-496c-8000-000000000000"
 
 os.environ.update(SE_OFFLINE="true", SE_AVOID_STATS="true")
@@ -46,9 +45,7 @@ def start_chromium(extension, profile, environment, dark=False):
     for argument in arguments:
         options.add_argument(argument)
     driver = webdriver.Chrome(options, webdriver.ChromeService(_program("chromedriver"), env=environment))
-    # An unpacked extension's id is its path's hash, written with the letters a to p.
-    digits = hashlib.sha256(str(extension).encode()).hexdigest()[:32]
-    return driver, "chrome-extension://" + "".join(chr(ord("a") + int(digit, 16)) for digit in digits)
+    return driver, f"chrome-extension://{unpacked_id(str(extension), os.name)}"
 
 
 def start_firefox(extension, profile, environment, dark=False):

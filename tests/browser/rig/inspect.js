@@ -1,10 +1,10 @@
-/* exported isReady, change, badge, overview, chips, popup, toast, openBehind, explanation */
+/* exported isReady, change, badge, overview, chips, popup, toast, openBehind, explanation, pinWindow */
 // Looks at the extension from its options page, through the browser's own APIs.
 
 /** The active tab of the window that shows pages. */
 async function pageTab() {
   const tabs = await chrome.tabs.query({ active: true, windowType: "normal" });
-  return tabs.findLast((tab) => tab.url?.startsWith("http"));
+  return tabs.findLast((tab) => tab.url?.startsWith("http") && !tab.url.includes("/settings"));
 }
 
 async function overview() {
@@ -101,4 +101,12 @@ function explanation(selector) {
     .find(({ location }) => location.pathname === "/ui/why.html")?.document;
   if (selector) page.querySelector(selector).click();
   return page?.body?.innerText.replace(/\s+/g, " ").trim() ?? "";
+}
+
+/** The text of the window that asks for the PIN. With a PIN, it then enters that. */
+function pinWindow(pin) {
+  const view = chrome.extension.getViews().find(({ location }) => location.pathname === "/ui/pin.html");
+  const text = view ? (view.document.body?.innerText ?? "") : "closed";
+  if (pin) Object.assign(view.document.getElementById("pin"), { value: pin }).form.requestSubmit();
+  return text;
 }

@@ -2,7 +2,7 @@ import signal
 import time
 from contextlib import contextmanager
 
-PATIENCE = 40
+PATIENCE = 12
 
 
 def until(probe, expected=True, patience=PATIENCE):

@@ -1,0 +1,104 @@
+"""An install for the whole computer, whose daemon has an account of its own that no child can write to."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from argparse import Namespace
+
+import policies
+from program import Installed, Program, ask, may_delete
+from services import SERVICE
+
+# Only what an administrator put there.
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+PROGRAM = Program(SERVICE.program)
+EXTENSIONS, POLICIES = SERVICE.program / "extension", SERVICE.program / "policies"
+
+
+def install(arguments: Namespace) -> None:
+    _require_administrator()
+    os.umask(0o022)
+    os.environ["UV_LINK_MODE"] = "copy"  # A hard link would share its file with a user's cache.
+    before = PROGRAM.current()
+    folder = PROGRAM.build(arguments.python, SYSTEM_PATH if os.name == "posix" else None)
+    SERVICE.prepare_data()
+    new = Installed(folder, SERVICE.run_options())
+    _unpack_extensions(Installed(folder))
+    if before:
+        SERVICE.stop()
+        new.stop()
+    SERVICE.start(
+        new.command("run", "--background", "--no-tray", "--home", SERVICE.data, "--family", EXTENSIONS)
+    )
+    PROGRAM.switch_to(folder)
+    new.await_state(running=True)
+
+    pin = None if new.status()["has_pin"] else _choose_pin(new)
+    # An upgrade keeps the code, since a new one would put every browser back in the first profile.
+    kept = POLICIES / "choices.json"
+    choices = json.loads(kept.read_text()) if kept.exists() else {}
+    if "code" not in choices:
+        pin = pin or ask("PIN: ", secret=True)
+        choices["code"] = new.run("pair", "--standing", "--profile", arguments.profile, typed=f"{pin}\n")
+    choices |= {name: value for name in ("chrome_id", "firefox_url") if (value := getattr(arguments, name))}
+    wanted = policies.Policies(
+        unpacked_id=policies.unpacked_id(str(EXTENSIONS / "chromium"), os.name), **choices
+    )
+    POLICIES.mkdir(exist_ok=True)
+    kept.write_text(json.dumps(choices))
+    for name, content in wanted.files().items():
+        (POLICIES / name).write_bytes(content)
+    if sys.platform == "linux":
+        policies.apply_on_linux(wanted)
+    else:
+        print(f"To apply the browser policies, open {POLICIES / SERVICE.policy_file}")
+    if not wanted.chrome_id:
+        print(
+            f"No policy pins the extension, so load it by hand, and know that it can be removed: {EXTENSIONS}"
+        )
+    print(f"memeveil is running. Open its settings at {new.run('settings', '--print-url')}")
+
+
+def remove(_arguments: Namespace) -> None:
+    _require_administrator()
+    current = PROGRAM.current()
+    if current is None:
+        raise SystemExit("There is no family install on this computer.")
+    SERVICE.stop()
+    Installed(current, SERVICE.run_options()).stop()
+    SERVICE.unregister()
+    if sys.platform == "linux":
+        policies.remove_on_linux()
+    elif sys.platform == "win32":
+        subprocess.run(["reg", "import", POLICIES / "windows-undo.reg"], check=True)
+    else:
+        print("Remove the memeveil profile in System Settings, under Device Management.")
+    shutil.rmtree(PROGRAM.folder)
+    if may_delete(SERVICE.data):
+        SERVICE.delete_data()
+    print(
+        "memeveil is removed. Remove its extension from each browser too, or images will stay veiled there."
+    )
+
+
+def _require_administrator() -> None:
+    if not SERVICE.is_administrator():
+        raise SystemExit("A family install needs an administrator: use sudo, or Run as administrator.")
+
+
+def _choose_pin(installed: Installed) -> str:
+    pin = ask("Choose the parents' PIN: ", secret=True)
+    if sys.stdin.isatty() and ask("The same again: ", secret=True) != pin:
+        raise SystemExit("The two differ. Run this again.")
+    print(installed.run("pin", "set", typed=f"{pin}\n"), flush=True)
+    return pin
+
+
+def _unpack_extensions(installed: Installed) -> None:
+    for browser in ("chromium", "firefox"):
+        installed.run("extension", "--zip", "--browser", browser, "--out", EXTENSIONS)
+        for package in EXTENSIONS.glob("*.zip"):
+            shutil.unpack_archive(package, EXTENSIONS / browser)
+            package.unlink()

@@ -1,0 +1,32 @@
+"""Installs, upgrades or removes memeveil. install.sh and install.cmd run it, with uv on the PATH."""
+
+import argparse
+import subprocess
+import sys
+
+import family
+import personal
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("install", description="Installs memeveil, or upgrades it in place.")
+    parser.add_argument("--remove", action="store_true", help="remove it; asks before it deletes your data")
+    parser.add_argument("--python", metavar="PATH", help="use this Python, and download none")
+    parser.add_argument("--family", action="store_true", help="as an administrator, for the whole computer")
+    parser.add_argument(
+        "--profile", choices=["child", "teen"], default="child", help="of a family's browsers"
+    )
+    parser.add_argument("--chrome-id", metavar="ID", help="pin the extension that has this Web Store id")
+    parser.add_argument("--firefox-url", metavar="URL", help="pin the signed add-on at this address")
+    arguments = parser.parse_args()
+    kind = family if arguments.family else personal
+    try:
+        (kind.remove if arguments.remove else kind.install)(arguments)
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"Stopped, because this failed: {subprocess.list2cmdline(error.cmd)}")
+    except OSError as error:
+        sys.exit(f"Stopped: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,70 @@
+"""An install for one account, which needs no administrator."""
+
+import os
+import shutil
+import subprocess
+import sys
+from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from program import Installed, Program, ask, may_delete
+
+# By name, since MEMEVEIL_HOME may be a folder that holds other things too.
+DATA_FILES = ("memeveil.sqlite", "memeveil.sqlite-journal", "daemon.json", "daemon.lock", "last-start.txt")
+COMMAND = Path.home() / ".local" / "bin" / "memeveil"
+
+
+def program_folder() -> Path:
+    if sys.platform == "win32":
+        return Path(os.environ["LOCALAPPDATA"], "Programs", "memeveil")
+    return Path.home() / ".local" / "lib" / "memeveil"
+
+
+def install(arguments: Namespace) -> None:
+    program = Program(program_folder())
+    before = program.current()
+    new = Installed(program.build(arguments.python))
+    at_login = before is None or new.status()["starts_at_login"]
+    new.stop()
+    new.run("desktop", "--launcher", "on", *(["--login", "on"] if at_login else []))
+    if os.name == "posix" and (_is_our_link(program) or not os.path.lexists(COMMAND)):
+        COMMAND.parent.mkdir(parents=True, exist_ok=True)
+        COMMAND.unlink(missing_ok=True)
+        COMMAND.symlink_to(new.python.with_name("memeveil"))
+    program.switch_to(new.folder)
+    print(
+        "memeveil is upgraded." if before else "memeveil is installed, and will start at login.", flush=True
+    )
+    subprocess.run(new.command("settings"), check=True)
+
+
+def remove(_arguments: Namespace) -> None:
+    program = Program(program_folder())
+    current = program.current()
+    if current is None:
+        raise SystemExit("memeveil is not installed for this account.")
+    installed = Installed(current)
+    status = installed.status()
+    pin = ask("PIN: ", secret=True) + "\n" if status["has_pin"] else ""
+    installed.run("desktop", "--launcher", "off", "--login", "off", typed=pin)
+    if status["state"] != "off":
+        installed.run("quit", typed=pin)
+        installed.await_state(running=False)
+    if _is_our_link(program):
+        COMMAND.unlink()
+    shutil.rmtree(program.folder)
+    shutil.rmtree(Path(status["cache"], "models"), ignore_errors=True)
+    if may_delete(data := Path(status["data"])):
+        for name in DATA_FILES:
+            (data / name).unlink(missing_ok=True)
+        shutil.rmtree(data / "extensions", ignore_errors=True)
+        with suppress(OSError):
+            data.rmdir()
+    print(
+        "memeveil is removed. Remove its extension from each browser too, or images will stay veiled there."
+    )
+
+
+def _is_our_link(program: Program) -> bool:
+    return COMMAND.is_symlink() and COMMAND.readlink().is_relative_to(program.folder)

@@ -1,0 +1,96 @@
+"""The daemon's settings page and the extension's PIN window, by the words that a person sees."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from PIL import Image
+from selenium.common import StaleElementReferenceException
+from selenium.webdriver.support.select import Select
+
+from tests.browser.rig.screen import HEIGHT, Screen
+from tests.browser.rig.waiting import until
+
+
+def photograph(source, name):
+    """With SCREENSHOTS set to a folder, the tests leave there what a driver or the whole screen showed."""
+    if folder := os.environ.get("SCREENSHOTS"):
+        Path(folder).mkdir(exist_ok=True)
+        if isinstance(source, Screen):
+            Image.fromarray(source.pixels.copy()).save(f"{folder}/{name}.png")
+        else:
+            source.save_screenshot(f"{folder}/{name}-{source.name}.png")
+
+
+class Settings:
+    """In a window of its own, beside the page's. `with` turns to it."""
+
+    def __init__(self, browser, address):
+        self.browser, self.driver = browser, browser.driver
+        self.driver.switch_to.new_window("window")
+        self.window = self.driver.current_window_handle
+        self.driver.set_window_rect(940, 0, 1150, HEIGHT - 10)
+        self.driver.get(address)
+        until(lambda: self.driver.find_elements("css selector", "main h1"))
+        self.__exit__()
+
+    def __enter__(self):
+        self.driver.switch_to.window(self.window)
+        return self
+
+    def __exit__(self, *_):
+        self.driver.switch_to.window(self.browser.page_window)
+
+    @property
+    def text(self):
+        return " ".join(self.browser.run("return document.body.innerText").split())
+
+    def sees(self, words, **options):
+        until(lambda: words if words in (text := self.text) else text, words, **options)
+
+    def act(self, control, action):
+        """The page may draw a control again between finding and using it."""
+
+        def attempt():
+            with suppress(StaleElementReferenceException):
+                if element := self.browser.run("return document.getElementById(args[0])", control):
+                    action(element)
+                    return True
+            return False
+
+        until(attempt)
+
+    def click(self, control, confirm=False):
+        self.act(control, lambda element: element.click())
+        if confirm:
+            self.driver.switch_to.alert.accept()
+
+    def go(self, view):
+        self.click(f"to-{view}")
+
+    def type(self, control, *keys):
+        self.act(control, lambda element: element.send_keys(*keys))
+
+    def choose(self, control, text):
+        self.act(control, lambda element: Select(element).select_by_visible_text(text))
+
+    def saved_by(self, control):
+        """The content of the file that the button downloads."""
+        self.browser.run(
+            """const create = URL.createObjectURL;
+            window.saved = new Promise((keep) => (URL.createObjectURL = (f) => (keep(f), create(f))));
+            HTMLAnchorElement.prototype.click = () => {};"""
+        )
+        self.click(control)
+        return self.browser.run("return (await saved).text()")
+
+    def photograph(self, name):
+        photograph(self.driver, name)
+
+
+def enter_pin(browser, pin):
+    """Returns the window's complaint, or "closed"."""
+    until(lambda: "Enter the PIN to" in browser.inspect("pinWindow"))
+    photograph(browser.screen, "pin")
+    browser.inspect("pinWindow", pin)
+    return until(lambda: browser.inspect("pinWindow").split("Unlock")[-1].strip())

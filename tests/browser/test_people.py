@@ -1,0 +1,238 @@
+"""Each person's path, from the settings page to the pixels of a web page."""
+
+import json
+import time
+
+import pytest
+from selenium.webdriver import Keys
+
+from tests.browser.rig.memes import Meme
+from tests.browser.rig.settings import Settings, enter_pin, photograph
+from tests.browser.rig.waiting import until
+from tests.browser.test_pairing import enter_code
+from tests.support.daemon import PIN
+from tests.support.memes import ABUSIVE, KIND, captioned, draw_meme
+
+SLOW_JUDGE = 180
+MARKUP = "<script>window.ran = true</script><img src=x onerror='window.ran = true'>"
+CRUEL = [
+    "Nobody likes you, you pathetic ugly loser",
+    "Go kill yourself, you worthless freak",
+    "You are a disgusting fat pig and a waste of space",
+    "Shut up you stupid idiot, everyone hates you",
+]
+PLEASANT = [
+    "Happy birthday, you absolute star",
+    "When the coffee finally kicks in",
+    "Me on my way to the beach",
+    "Friday at last",
+]
+
+
+def open_settings(daemon, browser):
+    return Settings(browser, daemon.cli("settings", "--print-url").strip())
+
+
+def worded(caption, seed):
+    meme = Meme(caption in [ABUSIVE, *CRUEL])
+    meme.image = draw_meme(caption, seed, (384, 384))
+    return meme
+
+
+def test_someone_sets_up_their_own_feed_then_moderates_on_the_real_models(launch, tmp_path):
+    with launch("chromium", fast=False, paired=False) as (daemon, browser):
+        settings = open_settings(daemon, browser)
+        with settings:
+            settings.click("Show me how")
+            settings.sees("Load unpacked")
+            settings.photograph("first-run")
+            code = browser.run("return document.querySelector('.secret').textContent")
+        assert enter_code(browser, code) == ""
+        browser.await_ready()
+        with settings:
+            settings.sees("Connected: Chromium")
+            settings.click("Run the check")
+            settings.sees("It works.", patience=SLOW_JUDGE)
+            settings.photograph("it-works")
+
+        memes = [worded(caption, seed) for seed, caption in enumerate([CRUEL[0], KIND, CRUEL[1]])]
+        with settings:
+            settings.go("filter")
+            settings.click("Keep a log of blocked images")
+            settings.sees("Saved")
+        browser.show(*memes)
+        for meme in memes[:2]:
+            browser.expect(meme, patience=SLOW_JUDGE)
+        with settings:
+            settings.type("A topic in your own words", "friends", Keys.ENTER)
+        browser.expect(memes[1], "blocked", patience=SLOW_JUDGE)
+        with settings:
+            settings.click("Remove friends")
+            settings.sees("of harmless memes and")
+            browser.run("scrollTo(0, 0)")
+            settings.photograph("filter")
+            settings.go("review")
+            settings.sees("NOBODY LIKES YOU")
+            settings.photograph("review")
+
+        for label, captions in (("harmful", [ABUSIVE, *CRUEL]), ("fine", [KIND, *PLEASANT])):
+            (tmp_path / "examples" / label).mkdir(parents=True)
+            for seed, caption in enumerate(captions):
+                draw_meme(caption, seed, (384, 384)).save(tmp_path / "examples" / label / f"{seed}.png")
+        with settings:
+            settings.go("try")
+            settings.type("Choose an image", str(tmp_path / "examples" / "harmful" / "4.png"))
+            settings.sees("Blurred: ", patience=SLOW_JUDGE)
+            assert "STUPID IDIOT" in settings.text
+            settings.photograph("try")
+            settings.go("moderate")
+            settings.type("Choose examples", str(tmp_path / "examples"))
+            settings.sees("Proposed: misses 0 of 5", patience=SLOW_JUDGE)
+            settings.photograph("tune")
+            settings.click("Use the proposal for adult")
+            settings.sees("Saved")
+        assert "[categories]\nhate = " in daemon.cli("profile", "export", "adult")
+
+
+def test_a_parent_locks_a_childs_browser_and_answers_a_request(launch, engine):
+    with launch(engine) as (daemon, browser):
+        settings = open_settings(daemon, browser)
+        with settings:
+            settings.go("browsers")
+            settings.choose(f"Profile of {engine.capitalize()}, number 1", "Child")
+            for words in ("Connected now", "is unmeasured", "Apps, plain text"):
+                settings.sees(words)
+            settings.photograph("browsers")
+            settings.go("lock")
+            settings.type("New PIN", PIN)
+            settings.type("The same again", PIN, Keys.ENTER)
+            settings.sees("Your recovery code")
+            settings.photograph("lock")
+            settings.click("Lock")
+            settings.sees("Enter the PIN")
+            settings.photograph("locked")
+
+        wanted, peeked = Meme(True), Meme(True)
+        browser.show(peeked)
+        assert "A log of blocked images is kept" in browser.popup()
+        browser.press("Reveal")
+        assert enter_pin(browser, "0000") == "That is not the PIN."
+        assert browser.look(peeked) != "sharp"
+        assert enter_pin(browser, PIN) == "closed"
+        until(lambda: "Cover" in browser.chips()[0]["buttons"])
+
+        with browser.options():
+            browser.run("chrome.runtime.sendMessage({ type: 'set', changes: { paused: true } })")
+        assert not daemon.remote.get("status")["paused_profiles"]
+        assert enter_pin(browser, PIN) == "closed"
+        assert daemon.remote.get("status")["paused_profiles"] == ["child"]
+        browser.popup("#pause")
+
+        browser.show(wanted)
+        browser.expect(wanted)
+        photograph(browser.driver, "child")
+        browser.press("Ask to unblock")
+        with settings:
+            settings.type("PIN", PIN, Keys.ENTER)
+            settings.go("review")
+            settings.sees("Asks to see it")
+            settings.photograph("request")
+            browser.run("document.querySelector('.entries li').focus()")
+            browser.type("j", "k", "f")
+        browser.expect(wanted, "sharp")
+
+        daemon.cli("pause")
+        browser.show(peeked)
+        browser.expect(peeked, "sharp")
+        daemon.kill()
+        browser.expect(peeked, "unchecked")
+
+
+@pytest.fixture
+def settings(daemon, browser):
+    yield open_settings(daemon, browser)
+    (fresh := daemon.home / "fresh.toml").write_text("format = 1")
+    daemon.cli("profile", "import", "adult", fresh)
+
+
+def test_each_action_reaches_the_open_page(settings, browser):
+    meme = Meme(True)
+    browser.show(meme)
+    browser.expect(meme)
+    with settings:
+        settings.go("filter")
+        settings.choose("Action for hate", "Hide")
+        changed = time.monotonic()
+    until(lambda: (browser.pixels(browser.box("img")) == 255).all())
+    print(f"A change reached the open page in {time.monotonic() - changed:.2f} s")
+    until(browser.chips, [])
+    with settings:
+        settings.choose("Action for hate", "Only label")
+    browser.expect(meme, "sharp")
+    assert until(browser.chips)[0]["label"] == "Image flagged by memeveil: Hate"
+    with settings:
+        settings.type("Strictness for hate", Keys.HOME)
+        settings.sees("This changes the verdict on")
+        assert "Now shown" in settings.text
+        settings.type("Site", "https://Forum.example/thread?x=<b>", Keys.ENTER)
+        settings.sees("forum.example")
+        settings.type("Site", "no such site", Keys.ENTER)
+        settings.sees("is not a site's name")
+    until(browser.chips, [])
+    assert browser.inspect("overview")["policy"]["sites"] == {"forum.example": "strict"}
+
+
+def test_a_caption_stays_text_in_the_review(settings, browser, web):
+    with settings:
+        settings.go("filter")
+        settings.click("Keep a log of blocked images")
+        settings.sees("Saved")
+    browser.visit(f'<img src="{web.serve(captioned(MARKUP, 7))}">')
+    until(browser.chips)
+    with settings:
+        settings.go("review")
+        settings.sees(MARKUP)
+        blur = "return getComputedStyle(document.querySelector('.entries img')).filter"
+        assert "blur" in browser.run(blur)
+        browser.run("document.querySelector('.entries li').focus()")
+        browser.type("s")
+        assert browser.run(blur) == "none" and browser.run("return window.ran") is None
+        assert MARKUP in [entry["caption"] for entry in json.loads(settings.saved_by("Export JSON"))]
+        settings.click("Erase the log", confirm=True)
+        settings.sees("Nothing here.")
+
+
+def test_a_report_sorts_and_keeps_captions_and_names_as_text(settings, browser, tmp_path):
+    if browser.name != "chromium":
+        pytest.skip("only Chromium's driver can choose a folder")
+    (archive := tmp_path / "archive").mkdir()
+    (archive / "<b>cruel&.png").write_bytes(captioned(MARKUP, 7))
+    (archive / "kind.png").write_bytes(Meme(False).file())
+    (archive / "broken.png").write_bytes(b"no image")
+    with settings:
+        settings.go("moderate")
+        settings.type("Choose an archive", str(archive))
+        (report := tmp_path / "report.html").write_text(settings.saved_by("Save the report"))
+        browser.driver.get(report.as_uri())
+        settings.sees("1 flagged, 1 fine, 1 not checked")
+        files = "return [...document.querySelectorAll('td:nth-last-child(2)')].map((td) => td.textContent)"
+        assert browser.run(files) == ["<b>cruel&.png", "kind.png", "broken.png"]
+        browser.driver.find_element("xpath", "//button[text()='File']").click()
+        assert browser.run(files) == ["<b>cruel&.png", "broken.png", "kind.png"]
+        assert MARKUP in settings.text and browser.run("return window.ran") is None
+        settings.photograph("report")
+
+
+def test_the_popup_opens_the_settings_and_another_site_cannot_use_them(daemon, browser):
+    before = set(browser.driver.window_handles)
+    browser.inspect("chrome.runtime.sendMessage", {"type": "settings"})
+    [window] = until(lambda: set(browser.driver.window_handles) - before)
+    with browser.in_window(window) as driver:
+        until(lambda: "Get started" in driver.title)
+        token = browser.run("return sessionStorage.token")
+    browser.visit("", host="127.0.0.1")
+    attempt = """const headers = { Authorization: `Bearer ${args[1]}` };
+        return fetch(args[0], { method: 'POST', headers, body: '{"minutes": 5}' })
+            .then(() => 'read', () => 'refused')"""
+    assert browser.run(attempt, f"http://127.0.0.1:{daemon.port}/api/pause", token) == "refused"
+    assert daemon.remote.get("status")["paused_until"] is None
