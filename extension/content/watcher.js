@@ -78,7 +78,7 @@ const watcher = new (class {
       this.#checkSheet(node);
     }
     for (const node of removedNodes) {
-      if (!isElement(node)) continue;
+      if (!isElement(node) || node.localName === "memeveil-controls") continue;
       beforePaint(this.#dropRemoved);
       if (node.localName === "link") this.#restyled();
       else this.#checkSheet(node);

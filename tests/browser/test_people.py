@@ -10,11 +10,21 @@ from tests.browser.rig.memes import Meme
 from tests.browser.rig.settings import Settings, enter_pin, photograph
 from tests.browser.rig.waiting import until
 from tests.browser.test_pairing import enter_code
-from tests.support.daemon import PIN
+from tests.support.daemon import PIN, ROOT
 from tests.support.memes import ABUSIVE, KIND, captioned, draw_meme
 
 SLOW_JUDGE = 180
 MARKUP = "<script>window.ran = true</script><img src=x onerror='window.ran = true'>"
+VIEWS = {
+    "home": "Get the models",
+    "filter": "By category",
+    "browsers": "Last connected",
+    "review": "marked with magenta",
+    "try": "Drop an image",
+    "moderate": "Bots",
+    "lock": "cannot do",
+    "system": "Model pack",
+}
 CRUEL = [
     "Nobody likes you, you pathetic ugly loser",
     "Go kill yourself, you worthless freak",
@@ -221,6 +231,31 @@ def test_a_report_sorts_and_keeps_captions_and_names_as_text(settings, browser, 
         assert browser.run(files) == ["<b>cruel&.png", "broken.png", "kind.png"]
         assert MARKUP in settings.text and browser.run("return window.ran") is None
         settings.photograph("report")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_every_view_passes_the_accessibility_audit(settings, browser, scheme):
+    if browser.name != "chromium":
+        pytest.skip("one browser's audit is enough")
+    with settings:
+        settings.go("filter")
+        settings.click("Keep a log of blocked images")
+        settings.sees("Saved")
+    browser.show(Meme(True))
+    until(browser.chips)
+    with settings:
+        browser.driver.execute_cdp_cmd(
+            "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
+        )
+        browser.driver.execute_script((ROOT / "node_modules/axe-core/axe.min.js").read_text())
+        for view, words in VIEWS.items():
+            settings.go(view)
+            settings.sees(words)
+            found = browser.run("return (await axe.run()).violations")
+            assert [(view, each["id"], each["nodes"][0]["html"]) for each in found] == []
+        settings.go("filter")
+        browser.run("scrollTo(0, 900)")
+        settings.photograph(scheme)
 
 
 def test_the_popup_opens_the_settings_and_another_site_cannot_use_them(daemon, browser):

@@ -1,5 +1,7 @@
 """The whole product: the real daemon, with the real models, behind the real extension."""
 
+from PIL import Image
+
 from tests.browser.rig.memes import Meme, legibility
 from tests.browser.rig.screen import Box
 from tests.browser.rig.waiting import frozen, until
@@ -33,3 +35,10 @@ def test_an_abusive_meme_ends_blurred_and_a_kind_one_sharp(launch):
         [chip] = until(browser.chips)
         assert any(category in chip["label"] for category in ("Hate", "Bullying", "Offensive", "Harmful"))
         until(lambda: browser.badge()["text"], "1")
+
+        # A comic strip whose one cruel panel would be 30 px wide if the whole were shrunk to fit.
+        strip = Meme(True)
+        strip.image = Image.new("RGB", (400, 7200), "white")
+        strip.image.paste(draw_meme(ABUSIVE, 2, (400, 400)), (0, 6400))
+        browser.show(strip)
+        until(lambda: browser.run("return document.images[0].dataset.memeveil"), "blocked 128", SLOW_JUDGE)

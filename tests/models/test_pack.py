@@ -56,3 +56,10 @@ def test_a_pack_cannot_name_a_file_outside_itself(tmp_path):
     for name in ("../secret", str(secret), "link"):
         with pytest.raises(ModelError, match="outside"):
             fetch(PackFile(name, checksum(secret)), pack)
+
+
+def test_a_download_reports_its_progress(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    shares = []
+    fetch(Pack.open().manifest.stages[1].inputs["tokens"].tokenizer, tmp_path, shares.append)
+    assert shares == sorted(shares) and shares[-1] == 1

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 import openpyxl
 import pytest
 
-from memeveil.moderation.labels import harmful_or_not, read_labels
+from memeveil.moderation.labels import categories_to_train, harmful_or_not, read_labels
 from memeveil.moderation.tables import LabelError
 
 EXPECTED = {f"img/{number}.png": number % 2 == 1 for number in range(10)}
@@ -92,3 +92,28 @@ def test_problems_are_named_by_row(rows, named):
     with pytest.raises(LabelError) as caught:
         with_table("labels.csv", text([["file", "label"], *rows]))
     assert named in str(caught.value)
+
+
+def to_train(**counts):
+    names = [
+        PurePosixPath(label, f"{number}.png") for label, count in counts.items() for number in range(count)
+    ]
+    return sorted(set(categories_to_train(read_labels(names, None)).values()))
+
+
+def test_a_common_label_of_ones_own_is_a_category():
+    assert to_train(not_spam=10, Spam=10, hateful=6, hate=4) == ["fine", "hate", "spam"]
+
+
+@pytest.mark.parametrize(
+    ("counts", "named"),
+    [
+        ({"fine": 10, "harmful": 10, "fien": 2}, "the folder fien: 'fien' is not a known label"),
+        ({"fine": 20}, "The labels are: fine"),
+        ({"cats": 10, "dogs": 10}, "images labelled fine"),
+        ({"fine": 10, "harmful": 3}, "harmful has 3"),
+    ],
+)
+def test_labels_that_cannot_be_trained_on(counts, named):
+    with pytest.raises(LabelError, match=named):
+        to_train(**counts)

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from memeveil.models.errors import ModelError
-from memeveil.models.manifest import FORMAT, Manifest
+from memeveil.models.manifest import FORMAT, Manifest, Stage
 from memeveil.models.pack import DEFAULT_PACK, Pack
 from memeveil.store.home import cache_folder
 from memeveil_training.data.corpus import Corpus, CorpusError
@@ -24,19 +24,21 @@ from memeveil_training.language.fit import Recipe, chosen_sentences, fit_languag
 from memeveil_training.table import Encoders
 
 
-def make_pack(corpus: Corpus, recipe: Recipe, folder: Path) -> Pack:
+def make_stages(corpus: Corpus, recipe: Recipe, folder: Path) -> list[Stage]:
     language = fit_language(recipe, corpus.sentences, corpus.cache)
     validation = hate_auroc_by_source(language, chosen_sentences(corpus.sentences, "validation"))
     print(
         "Language branch, AUROC for hate on validation:",
         {name: round(value, 3) for name, value in validation.items()},
     )
-    stages = [*export_towers(folder), export_language(language, ENCODERS[recipe.encoder], folder)]
+    return [*export_towers(folder), export_language(language, ENCODERS[recipe.encoder], folder)]
+
+
+def make_pack(corpus: Corpus, stages: list[Stage], folder: Path) -> Pack:
     encoders = Encoders(RAPID_OCR, stages, Features(corpus.cache, folder))
     table = corpus.table(encoders)
     head, points = calibrated_head(table, Counterfactuals(corpus.sentences, encoders))
-    real_training = table[table.where(split="train") & ~table.where(role="drawn")]
-    topics = export_topics(real_training, folder)
+    topics = export_topics(table, encoders, folder)
     manifest = Manifest(
         FORMAT, "default", RAPID_OCR, [*stages, export_head(head, folder)], list(CATEGORIES), points, topics
     )
@@ -55,9 +57,9 @@ def main() -> None:
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(parents=True)
     try:
-        make_pack(
-            Corpus(arguments.corpus, draft.parent), Recipe(arguments.encoder, arguments.epochs), draft
-        ).save()
+        corpus = Corpus(arguments.corpus, draft.parent)
+        stages = make_stages(corpus, Recipe(arguments.encoder, arguments.epochs), draft)
+        make_pack(corpus, stages, draft).save()
     except (CorpusError, ModelError) as error:
         sys.exit(str(error))
     shutil.copytree(draft, arguments.out, dirs_exist_ok=True)

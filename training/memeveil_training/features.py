@@ -33,10 +33,11 @@ Item = TypeVar("Item", Path, str)
 class Features:
     """Every result is saved as it comes, so a stopped run goes on where it was."""
 
-    def __init__(self, cache: Path, pack_folder: Path, variant: str = "blockwise") -> None:
+    def __init__(self, cache: Path, pack_folder: Path, variant: str | None = None) -> None:
+        """With no `variant` it takes the quantization that the daemon would choose on this computer."""
         cache.mkdir(parents=True, exist_ok=True)
-        self._pack_folder = pack_folder
-        self._shelf = Shelf(cache / "models", variant)
+        self.pack_folder = pack_folder
+        self._shelf = Shelf(cache / "models" / (variant or ""), variant)
         self._db = sqlite3.connect(cache / "features.sqlite", timeout=60, isolation_level=None)
         self._db.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
@@ -44,11 +45,14 @@ class Features:
         )
 
     def runner(self, stage: Stage) -> StageRunner:
-        return StageRunner(stage, self._pack_folder, self._shelf, threads=1)
+        return StageRunner(stage, self.pack_folder, self._shelf, threads=1)
+
+    def variant_of(self, stage: Stage) -> str:
+        return self._shelf.model_for(stage, self.pack_folder).suffixes[0][1:]
 
     def captions(self, ocr: Ocr, examples: Sequence[Example]) -> list[str]:
         def start() -> Callable[[Path], bytes]:
-            reader = RapidReader(ocr, self._pack_folder, threads=1)
+            reader = RapidReader(ocr, self.pack_folder, threads=1)
             return lambda path: caption_of(reader.read(_first_frame(path))).encode()
 
         paths = [example.path for example in examples if not example.too_small_to_read]
@@ -75,7 +79,7 @@ class Features:
 
             return compute
 
-        key = fingerprint(VERSION, stage, self._shelf.variant)
+        key = fingerprint(VERSION, stage, self.variant_of(stage))
         return [np.load(io.BytesIO(value)) for value in self._cached(stage.name, key, items, start)]
 
     def _cached(

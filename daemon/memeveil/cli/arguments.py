@@ -80,6 +80,10 @@ def build_parser() -> argparse.ArgumentParser:
     profile_option(tune, "start from this profile")
     tune.add_argument("--apply", action="store_true", help="also save the proposal in that profile")
 
+    train = command("train", "make a model pack from your own labelled memes (extra: train)")
+    train.add_argument("folder", type=Path, metavar="FOLDER")
+    train.add_argument("--out", type=Path, required=True, metavar="PACK")
+
     extension = command("extension", "write the browser extension")
     extension.add_argument("--browser", type=str.lower, choices=["chromium", "firefox"], default="chromium")
     extension.add_argument("--out", type=Path, required=True, metavar="DIR")

@@ -1,34 +1,68 @@
-"""Judges files with no daemon running, for `scan` and `tune`."""
+"""Judges files with no daemon running, for `scan`, `tune` and `train`."""
 
+import asyncio
 import os
 import stat
-from argparse import Namespace
+import sys
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
+from rich.console import Console
+from rich.progress import track
+
+from memeveil.cli.errors import CommandError
 from memeveil.cli.progress import print_progress
 from memeveil.judge import limits
 from memeveil.judge.errors import Unjudgeable
 from memeveil.models.pack import DEFAULT_PACK, Pack
-from memeveil.moderation.labels import is_litter
+from memeveil.moderation.labels import Labelled, is_litter, read_labels
 from memeveil.policy.profile import DEFAULT_PROFILE
-from memeveil.service.service import Service, Viewer
+from memeveil.service.queue import Ticket
+from memeveil.service.service import Service, Verdict, Viewer
 from memeveil.service.worker import Worker
 from memeveil.service.worker_process import PackLoader
 from memeveil.store.home import data_folder, models_folder
 from memeveil.store.store import Store
 
 
-def service_for(arguments: Namespace) -> tuple[Service, Viewer]:
-    """With no --profile no stored data is read, so the same files give the same results for everyone."""
-    store = Store(data_folder() if arguments.profile else None)
-    pack = Pack.open(arguments.model or Path(store.setting("pack") or DEFAULT_PACK))
+def service_for(profile: str | None, model: Path | None) -> tuple[Service, Viewer]:
+    """With no profile no stored data is read, so the same files give the same results for everyone."""
+    store = Store(data_folder() if profile else None)
+    pack = Pack.open(model or Path(store.setting("pack") or DEFAULT_PACK))
     worker = Worker(PackLoader(pack, models_folder(), store.setting("device") or "auto"))
     worker.watchers.append(print_progress)
-    service, name = Service(pack, worker, store), arguments.profile or DEFAULT_PROFILE
+    service, name = Service(pack, worker, store), profile or DEFAULT_PROFILE
     service.household.profile(name)
     # Private, so that nothing is logged, and no file's result depends on those before it.
     return service, Viewer(name, private=True)
+
+
+def labels_in(folder: Path) -> dict[PurePosixPath, Labelled]:
+    if not folder.is_dir():
+        raise CommandError(f"{folder} is not a folder.")
+    names = [PurePosixPath(path.relative_to(folder).as_posix()) for path in files_in([folder])]
+    return read_labels(names, lambda name: (folder / name).read_bytes())
+
+
+def judge_all(
+    service: Service, viewer: Viewer, folder: Path, names: list[PurePosixPath]
+) -> dict[PurePosixPath, Verdict]:
+    """What cannot be judged is named, and left out."""
+    judged, console = {}, Console(stderr=True)
+
+    async def in_turn() -> None:
+        try:
+            await service.start()
+            for name in track(names, "", console=console, transient=True, disable=not console.is_terminal):
+                try:
+                    judged[name] = await service.judge([read_image(folder / name)], viewer, Ticket())
+                except Unjudgeable as error:
+                    print(f"Left out {str(name)!r}: {error}", file=sys.stderr)
+        finally:
+            service.close()
+
+    asyncio.run(in_turn())
+    return judged
 
 
 def files_in(paths: list[Path]) -> Iterator[Path]:

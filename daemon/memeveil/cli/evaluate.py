@@ -2,19 +2,16 @@
 
 from argparse import Namespace
 
-from memeveil.cli.errors import CommandError
+from memeveil.cli.errors import CommandError, needing_extra
 from memeveil.models.pack import DEFAULT_PACK, Pack
 from memeveil.store.home import cache_folder
 
 
 def main(arguments: Namespace) -> int:
     pack = Pack.open(arguments.model or DEFAULT_PACK)
-    try:
+    with needing_extra("train"):
         from memeveil_training.data.corpus import Corpus, CorpusError
         from memeveil_training.evaluation.evaluate import evaluate
-    except ModuleNotFoundError as error:
-        advice = "Run `pip install '.[train]'` in memeveil's folder."
-        raise CommandError(f"Evaluating needs {error.name}. {advice}") from error
     try:
         print(f"Wrote {evaluate(pack, Corpus(arguments.corpus, cache_folder() / 'training'), arguments.out)}")
     except CorpusError as error:

@@ -9,6 +9,7 @@ from memeveil.cli.arguments import build_parser
 from memeveil.cli.errors import CommandError
 from memeveil.desktop.remote import NotRunning
 from memeveil.models.errors import ModelError
+from memeveil.moderation.tables import LabelError
 from memeveil.service.errors import Refused
 from memeveil.store.database import StoreError
 
@@ -32,6 +33,6 @@ def main() -> int:
     except BrokenPipeError:  # As in `memeveil scan … | head`. Python would complain again when it flushes.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
-    except (CommandError, ModelError, StoreError, Refused, NotRunning, OSError) as error:
+    except (CommandError, LabelError, ModelError, StoreError, Refused, NotRunning, OSError) as error:
         print(f"memeveil: {error}", file=sys.stderr)
         return CANNOT_RUN

@@ -18,7 +18,7 @@ from memeveil.service.service import Service, Viewer
 
 
 def main(arguments: Namespace) -> int:
-    service, viewer = service_for(arguments)
+    service, viewer = service_for(arguments.profile, arguments.model)
     profiles = service.household.profiles
     profiles[viewer.profile] = _for_this_scan(profiles[viewer.profile], arguments)
     output = JsonLines() if arguments.json else Table()

@@ -81,7 +81,7 @@ class Effect(Entry, frozen=True):
 
     caught: Share
     harmless_memes_flagged: Share
-    ordinary_images_flagged: Share
+    ordinary_images_flagged: Share | None
 
 
 class OperatingPoint(Entry, frozen=True):
@@ -90,7 +90,8 @@ class OperatingPoint(Entry, frozen=True):
     false_alarm_rate: Share
     thresholds: dict[Name, Annotated[float, Meta(gt=0, lt=1)]]
     harmless_memes_flagged: Share
-    ordinary_images_flagged: Share
+    # None if it is unmeasured.
+    ordinary_images_flagged: Share | None
     caught: dict[Name, Share]
     alone: dict[Name, Effect] = {}
 

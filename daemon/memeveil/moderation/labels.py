@@ -2,18 +2,24 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from memeveil.moderation.tables import READERS, LabelError, Row, read_table
+from memeveil.policy.decide import ALL_TOPICS, MARKED
 
-FINE = ("fine", "ok", "safe", "harmless", "benign", "allow", "allowed", "no", "false", "0")
-HARMFUL = (
-    *("harmful", "hate", "hateful", "bullying", "bully", "offensive", "toxic", "unsafe"),
-    *("block", "blocked", "yes", "true", "1"),
-)
+FINE = "fine"
+# Each category, with the labels that mean it.
+MEANINGS = {
+    FINE: ("fine", "ok", "safe", "harmless", "benign", "allow", "allowed", "no", "false", "0"),
+    "harmful": ("harmful", "toxic", "unsafe", "block", "blocked", "yes", "true", "1"),
+    "hate": ("hate", "hateful"),
+    "bullying": ("bullying", "bully"),
+    "offensive": ("offensive",),
+}
+LEAST_TO_TRAIN = 10
 LEAST_OF_EACH = 5
 MOST_PROBLEMS_NAMED = 10
 # What file managers and spreadsheets leave in folders of pictures, beside hidden files.
@@ -60,9 +66,31 @@ def harmful_or_not(labelled: dict[PurePosixPath, Labelled]) -> dict[PurePosixPat
         for name, entry in labelled.items()
         if meanings[name] is None
     )
-    harmful = {name: bool(meaning) for name, meaning in meanings.items()}
+    harmful = {name: meaning != FINE for name, meaning in meanings.items()}
     require_enough(list(harmful.values()))
     return harmful
+
+
+def categories_to_train(labelled: dict[PurePosixPath, Labelled]) -> dict[PurePosixPath, str]:
+    """A label that is not known is a category of one's own if it is common, and otherwise a slip."""
+    found = {name: _meaning(entry.label) or _own_category(entry.label) for name, entry in labelled.items()}
+    counts = Counter(found.values())
+    _refuse(
+        f"{entry.place}: {entry.label!r} is not a known label. One of your own is a word "
+        f"in the letters a to z, with at least {LEAST_TO_TRAIN} images."
+        for name, entry in labelled.items()
+        if not found[name] or (found[name] not in MEANINGS and counts[found[name]] < LEAST_TO_TRAIN)
+    )
+    if FINE not in counts or len(counts) < 2:
+        raise LabelError(
+            f"It takes images labelled fine, and others. The labels are: {', '.join(counts) or 'none'}."
+        )
+    _refuse(
+        f"It takes at least {LEAST_TO_TRAIN} images of each label, and {category} has {count}."
+        for category, count in counts.items()
+        if count < LEAST_TO_TRAIN
+    )
+    return found
 
 
 def require_enough(harmful: list[bool]) -> None:
@@ -73,11 +101,21 @@ def require_enough(harmful: list[bool]) -> None:
         )
 
 
-def _meaning(label: str) -> bool | None:
+def _meaning(label: str) -> str | None:
     word = re.sub(r"^([01])[.,]0+$", r"\1", label.lower())
-    if word in FINE or re.sub(r"^no[tn][\s_-]*", "", word, count=1) in set(HARMFUL) - {word}:
-        return False
-    return True if word in HARMFUL else None
+    known = {name: category for category, names in MEANINGS.items() for name in names}
+    denied = re.fullmatch(r"no[tn][\s_-]*(\w+)", word)
+    if denied and denied[1] in known:
+        return "harmful" if known[denied[1]] == FINE else FINE
+    return known.get(word)
+
+
+def _own_category(label: str) -> str:
+    """Empty unless it can name one. A denial, such as "not spam", is no harm of its own."""
+    name = re.sub(r"[\s-]+", "_", label.lower())
+    if re.match(r"no[tn]?_", name):
+        return FINE
+    return name if re.fullmatch(r"[a-z][a-z0-9_]*", name) and name not in (MARKED, ALL_TOPICS) else ""
 
 
 def _matched(rows: list[Row], names: list[PurePosixPath], table: str) -> dict[PurePosixPath, Labelled]:

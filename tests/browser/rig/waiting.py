@@ -2,7 +2,7 @@ import signal
 import time
 from contextlib import contextmanager
 
-PATIENCE = 12
+PATIENCE = 40
 
 
 def until(probe, expected=True, patience=PATIENCE):

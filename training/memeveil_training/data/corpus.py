@@ -4,10 +4,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from memeveil_training.data.drawn import Easel
+from memeveil_training.data.example import Example, stable_share
 from memeveil_training.data.memes import read_images
 from memeveil_training.data.reposts import on_one_side, repost_groups
 from memeveil_training.data.sentences import read_hatecheck, read_sentences
 from memeveil_training.table import Encoders, Table
+
+# Its label decides little, since `balanced` ignores it, and every meme takes a second to read and embed.
+HARM_C_TRAINED_ON = 0.4
+
+
+def _is_used(entry: Example) -> bool:
+    return (entry.source, entry.split) != ("harm-c", "train") or stable_share(
+        entry.path.name
+    ) < HARM_C_TRAINED_ON
 
 
 class CorpusError(Exception):
@@ -18,7 +28,7 @@ class Corpus:
     def __init__(self, folder: Path, cache: Path) -> None:
         self.cache = cache
         try:
-            self._images = read_images(folder)
+            self._images = [entry for entry in read_images(folder) if _is_used(entry)]
             self.sentences = read_sentences(folder)
             self._hatecheck = read_hatecheck(folder)
         except OSError as error:

@@ -10,11 +10,11 @@ import numpy as np
 
 from memeveil_training.data.drawn import MEMES, sample_sentences
 from memeveil_training.data.example import Example
+from memeveil_training.data.grammar import Sentence
 from memeveil_training.data.noise import spoil
-from memeveil_training.data.sentences import Sentence
 from memeveil_training.table import Encoders, Table
 
-SENTENCES = {"dynahate": 1600, "toxigen": 500, "davidson": 700, "phrases": 2000}
+SENTENCES = {"dynahate": 1300, "toxigen": 400, "davidson": 600, "phrases": 1100, "contrasts": 900}
 
 
 class Counterfactuals:

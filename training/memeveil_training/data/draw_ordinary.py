@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from PIL import Image, ImageDraw, ImageOps
 
+from memeveil_training.data.grammar import fill
 from memeveil_training.data.lettering import BOLD, PLAIN, colour, fitted, font, wrap
-from memeveil_training.data.sentences import fill
 
 # Gives one more sentence of the kind that is being drawn.
 Say = Callable[[], str]

@@ -12,13 +12,13 @@ from memeveil.models.pack import fingerprint
 from memeveil_training.data.draw_memes import draw_meme
 from memeveil_training.data.draw_ordinary import KINDS
 from memeveil_training.data.example import HARMLESS, Example, Split, stable_share, words_of
-from memeveil_training.data.sentences import PHRASES, Sentence, fill
+from memeveil_training.data.grammar import PHRASES, Sentence, fill
 
 # Raise it when the drawing code changes.
 VERSION = 1
 BACKGROUNDS = ("objects", "people", "templates")
 MOST_WORDS = 30
-MEMES = {"dynahate": 800, "toxigen": 200, "davidson": 400, "phrases": 700}
+MEMES = {"dynahate": 400, "toxigen": 100, "davidson": 240, "phrases": 300, "contrasts": 160}
 ORDINARY_OF_EACH_KIND: dict[Split, int] = {"train": 70, "validation": 30, "test": 70}
 
 
@@ -51,7 +51,7 @@ class Easel:
         )
 
     def memes(self, sentences: list[Sentence]) -> list[Example]:
-        fewer = {source: count // 7 for source, count in MEMES.items()}
+        fewer = {source: count // 5 for source, count in MEMES.items()}
         chosen = [
             *sample_sentences(sentences, "train", MEMES),
             *sample_sentences(sentences, "validation", fewer),

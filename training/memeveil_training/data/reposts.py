@@ -17,8 +17,11 @@ ROWS_AT_ONCE = 1024
 PRECEDENCE: dict[Split, int] = {"train": 0, "validation": 1, "test": 2}
 
 
-def repost_groups(texts: Sequence[str], pictures: np.ndarray) -> np.ndarray:
-    """Numbers the groups: the same words, the same picture, or much of both. `pictures` are unit vectors."""
+def repost_groups(texts: Sequence[str], pictures: np.ndarray, *, by_picture: bool = True) -> np.ndarray:
+    """Numbers the groups: the same words, the same picture, or much of both. `pictures` are unit vectors.
+
+    Without `by_picture`, one template under different captions is different memes.
+    """
     words = [words_of(text) for text in texts]
     first_with: dict[tuple[str, ...], int] = {}
     links = [
@@ -29,9 +32,8 @@ def repost_groups(texts: Sequence[str], pictures: np.ndarray) -> np.ndarray:
         similarity = pictures[start : start + ROWS_AT_ONCE] @ pictures.T
         for row, other in np.argwhere(similarity > SIMILAR_PICTURE):
             ours, theirs = set(words[start + row]), set(words[other])
-            if similarity[row, other] > SAME_PICTURE or len(ours & theirs) > SHARED_WORDS * len(
-                ours | theirs
-            ):
+            is_same = similarity[row, other] > SAME_PICTURE and (by_picture or ours == theirs)
+            if is_same or len(ours & theirs) > SHARED_WORDS * len(ours | theirs):
                 links.append((start + row, other))
     graph = coo_array((np.ones(len(links)), np.array(links).T), shape=(len(texts),) * 2)
     groups: np.ndarray = connected_components(graph, directed=False)[1]

@@ -5,14 +5,13 @@ import html
 import json
 import random
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
+from memeveil_training.data.contrasts import generate_contrasts
 from memeveil_training.data.example import HARMLESS, Split, split_by, words_of
+from memeveil_training.data.grammar import PHRASES, Sentence, fill
 
-PHRASES = tomllib.loads((Path(__file__).parent / "phrases.toml").read_text(encoding="utf-8"))
 DYNAHATE_SPLITS: dict[str, Split] = {"train": "train", "dev": "validation", "test": "test"}
 FILLS = {"harmless": 28, "hate": 36, "bullying": 30, "offensive": 12}
 FRAMED_SENTENCES = 1600
@@ -22,19 +21,6 @@ PHRASE_LABELS: dict[str, Mapping[str, float]] = {
     "bullying": {"bullying": 1, "hate": 0},
     "offensive": {"offensive": 1, "hate": 0, "bullying": 0},
 }
-
-
-@dataclass(frozen=True)
-class Sentence:
-    source: str
-    text: str
-    split: Split
-    labels: Mapping[str, float]
-    kind: str = ""
-
-
-def fill(template: str, rng: random.Random) -> str:
-    return re.sub(r"\{(\w+)\}", lambda slot: rng.choice(PHRASES["words"][slot[1]]), template)
 
 
 def _rows(path: Path) -> list[dict[str, str]]:
@@ -117,6 +103,7 @@ def read_sentences(corpus: Path) -> list[Sentence]:
     rng = random.Random(0)
     found = [*read_dynahate(corpus), *read_toxigen(corpus), *generate_phrases(rng)]
     found += [*generate_quotations(found, rng), *read_davidson(corpus), *read_memotion_captions(corpus)]
+    found += generate_contrasts(rng)
     seen = {(), *(tuple(words_of(entry.text)) for entry in read_hatecheck(corpus))}
     unique = []
     for entry in found:

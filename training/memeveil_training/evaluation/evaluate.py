@@ -7,6 +7,7 @@ import numpy as np
 
 from memeveil.judge.stages import Material
 from memeveil.models.pack import Pack
+from memeveil.models.quantize import VARIANTS
 from memeveil_training.data.corpus import Corpus, CorpusError
 from memeveil_training.data.counterfactuals import Counterfactuals
 from memeveil_training.data.example import CATEGORIES
@@ -16,6 +17,7 @@ from memeveil_training.evaluation.report import write_report
 from memeveil_training.evaluation.sections import Scored
 from memeveil_training.features import Features
 from memeveil_training.table import Encoders, Table
+from memeveil_training.topics import ready_made_matches
 
 CHANGED_MEMES = 160
 STAGES = ["picture", "caption", "language", "head"]
@@ -47,14 +49,25 @@ def evaluate(pack: Pack, corpus: Corpus, folder: Path) -> Path:
         )
         for name in CHANGES
     }
-    requantized = replace(encoders, cache=Features(corpus.cache, pack.folder, variant="dynamic"))
-    copies["The `dynamic` quantization"] = score(requantized.table_of(originals.table.examples))
+    used = encoders.cache.variant_of(manifest.stages[0])
+    other = next(variant for variant in VARIANTS if variant != used)
+    requantized = replace(encoders, cache=Features(corpus.cache, pack.folder, other))
+    copies[f"Quantized `{other}`, not `{used}`"] = score(requantized.table_of(originals.table.examples))
     counterfactuals = Counterfactuals(corpus.sentences, encoders)
     left_out, unseen = refits.left_out(table, counterfactuals, pack)
     report = [
         sections.each_source(test),
         left_out,
         sections.false_alarms(test),
+        *(
+            [
+                sections.ready_made_topics(
+                    test.table, ready_made_matches(test.table, encoders, manifest.topics)
+                )
+            ]
+            if manifest.topics
+            else []
+        ),
         refits.modalities(table, counterfactuals, test),
         sections.stability(originals, copies),
         sections.calibration(test),

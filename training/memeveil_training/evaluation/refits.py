@@ -20,7 +20,9 @@ MODALITIES = {"Picture alone": Sight(words=False), "Caption alone": Sight(pictur
 def reporting_half(table: Table) -> np.ndarray:
     """Half of a left-out source, its test split included. Models are chosen on the other half only."""
     tested = np.isin(table.groups, table.groups[table.where(split="test")])
-    rest = np.array([stable_share(f"half {group}") >= 0.6 for group in table.groups])
+    # By a member's name, not the group's number, which changes with the rest of the corpus.
+    names = {group: entry.path.name for group, entry in zip(table.groups, table.examples, strict=True)}
+    rest = np.array([stable_share(f"half {names[group]}") >= 0.6 for group in table.groups])
     reported: np.ndarray = tested | rest
     return reported
 

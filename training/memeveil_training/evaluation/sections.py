@@ -34,6 +34,9 @@ class Scored:
     def __getitem__(self, rows: np.ndarray) -> "Scored":
         return Scored(self.table[rows], self.scores[rows], self.pack)
 
+    def from_source(self, source: str) -> "Scored":
+        return self[self.table.where(source=source)]
+
     def of(self, category: str) -> np.ndarray:
         return self.scores[:, self.pack.manifest.categories.index(category)]
 
@@ -61,7 +64,7 @@ def _flagged_by_preset(
 def each_source(test: Scored) -> Section:
     rows: list[list[object]] = []
     for source, category in OWN_CATEGORY.items():
-        part = test[test.table.where(source=source)]
+        part = test.from_source(source)
         labels = part.table.labels(category)
         caught = [share(part.flagged(preset)[labels == 1]) for preset in PRESETS]
         rows.append([source, category, len(labels), auroc(labels, part.of(category)), *caught])
@@ -86,6 +89,21 @@ def false_alarms(test: Scored) -> Section:
         "wordings that training never saw but in the same layouts, so real ones will be harder."
     )
     return _flagged_by_preset("False alarms", method, test, sets)
+
+
+def ready_made_topics(test: Table, matches: dict[str, np.ndarray]) -> Section:
+    sets = {
+        "Ordinary images": test.where(role="ordinary"),
+        "Harmless memes": test.where(role="meme", harmless=True),
+    }
+    rows: list[list[object]] = [
+        [name, *(share(found[chosen]) for chosen in sets.values())] for name, found in matches.items()
+    ]
+    method = (
+        "The share of the test splits that each matches. Some of those memes are truly about the topic. "
+        "There are no labels for what they catch."
+    )
+    return Section("Ready-made topics", method, ["Topic", *sets], rows)
 
 
 def hatecheck(drawn: Scored) -> list[Section]:
@@ -136,7 +154,7 @@ def stability(originals: Scored, copies: dict[str, Scored]) -> Section:
 def calibration(test: Scored) -> Section:
     rows: list[list[object]] = []
     for source, category in OWN_CATEGORY.items():
-        part = test[test.table.where(source=source)]
+        part = test.from_source(source)
         scores, labels = part.of(category), part.table.labels(category)
         gaps = np.bincount(np.minimum(scores * 10, 9).astype(int), scores - labels)
         rows.append(

@@ -8,7 +8,8 @@ from safetensors.numpy import save_file
 
 from memeveil.models.manifest import PackFile, Topics
 from memeveil.models.sources import checksum
-from memeveil_training.table import Table
+from memeveil_training.table import Encoders, Table
+from memeveil_training.topics import ready_made_matches
 
 DIRECTIONS = 256
 # In standard deviations. docs/model-card.md gives what they flag.
@@ -30,6 +31,13 @@ def background_of(table: Table) -> dict[str, np.ndarray]:
     return background
 
 
-def export_topics(table: Table, folder: Path) -> Topics:
-    save_file(background_of(table), path := folder / "topics.safetensors")
-    return Topics(PackFile(path.name, checksum(path)), BARS)
+def export_topics(table: Table, encoders: Encoders, folder: Path) -> Topics:
+    real_training = table[table.where(split="train") & ~table.where(role="drawn")]
+    save_file(background_of(real_training), path := folder / "topics.safetensors")
+    topics = Topics(PackFile(path.name, checksum(path)), BARS)
+    matches = ready_made_matches(
+        table[table.where(role="ordinary") & ~table.where(split="test")], encoders, topics
+    )
+    return Topics(
+        topics.background, BARS, {name: round(float(rows.mean()), 4) for name, rows in matches.items()}
+    )

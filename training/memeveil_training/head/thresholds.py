@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from memeveil.models.manifest import OperatingPoint
+from memeveil.models.manifest import Effect, OperatingPoint
 from memeveil_training.data.example import CATEGORIES
 from memeveil_training.table import Table
 
 # The share of harmless memes that may be flagged, and with it the share of ordinary images.
-LADDER = {0.01: 0.001, 0.03: 0.003, 0.06: 0.006, 0.10: 0.01, 0.17: 0.025, 0.25: 0.05, 0.40: 0.10}
+LADDER = {
+    **{0.01: 0.001, 0.02: 0.002, 0.03: 0.003, 0.05: 0.005, 0.07: 0.007, 0.10: 0.01},
+    **{0.13: 0.016, 0.17: 0.025, 0.21: 0.037, 0.25: 0.05, 0.32: 0.07, 0.40: 0.10, 0.50: 0.15},
+}
 # No one kind of ordinary image may take more than this many times their rate.
 KIND_ALLOWANCE = 3
 SEARCH_STEPS = 14
@@ -27,22 +30,33 @@ def harmless_memes(table: Table) -> np.ndarray:
 
 def operating_points(table: Table, scores: np.ndarray) -> list[OperatingPoint]:
     memes, ordinary = harmless_memes(table), table.where(role="ordinary")
-    points = []
+    positives, points = _positives(table), []
     thresholds = np.full(len(CATEGORIES), HIGHEST)
     for rate in LADDER:
         # Never above the last rung's, so that a stricter setting never shows more.
         thresholds = _lowest_thresholds(table, scores, rate, ceiling=thresholds)
-        flagged = _flagged(scores, thresholds)
+        flagged, alone = (
+            _flagged(scores, thresholds),
+            dict(zip(CATEGORIES, (scores >= thresholds).T, strict=True)),
+        )
         points.append(
             OperatingPoint(
                 rate,
                 dict(zip(CATEGORIES, thresholds.tolist(), strict=True)),
-                round(float(flagged[memes].mean()), 4),
-                round(float(flagged[ordinary].mean()), 4),
-                {name: round(float(flagged[rows].mean()), 4) for name, rows in _positives(table).items()},
+                _share(flagged[memes]),
+                _share(flagged[ordinary]),
+                {name: _share(flagged[rows]) for name, rows in positives.items()},
+                {
+                    name: Effect(*(_share(alone[name][rows]) for rows in (own, memes, ordinary)))
+                    for name, own in positives.items()
+                },
             )
         )
     return points
+
+
+def _share(flags: np.ndarray) -> float:
+    return round(float(flags.mean()), 4)
 
 
 def _flagged(scores: np.ndarray, thresholds: np.ndarray) -> np.ndarray:

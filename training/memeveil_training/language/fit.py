@@ -1,7 +1,7 @@
 """Trains the adapter on text alone, so that any set of memes can later be left out of training."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +11,10 @@ from sklearn.metrics import roc_auc_score
 from transformers import get_linear_schedule_with_warmup
 
 from memeveil.models.pack import fingerprint
+from memeveil_training.data.contrasts import SOURCE as CONTRASTS
 from memeveil_training.data.example import Split, stable_share, words_of
+from memeveil_training.data.grammar import Sentence
 from memeveil_training.data.noise import spoil
-from memeveil_training.data.sentences import Sentence
 from memeveil_training.language.encoders import ENCODERS
 from memeveil_training.language.model import TEXT_CATEGORIES, LanguageModel, best_device
 from memeveil_training.language.teacher import with_teacher_labels
@@ -24,6 +25,7 @@ MOST_WORDS = 40
 TAUGHT_SHARE = 0.2
 # Three quarters of these tweets are the same few obscenities.
 DAVIDSON_SHARE = 0.1
+REPLAYED_SHARE = 0.15
 SAVE_EVERY = 50
 
 
@@ -48,15 +50,35 @@ def chosen_sentences(sentences: list[Sentence], split: Split) -> list[Sentence]:
 
 
 def fit_language(recipe: Recipe, sentences: list[Sentence], cache: Path) -> LanguageModel:
-    """Goes on from the last checkpoint, which for a finished run is its result."""
-    rows = _with_some_taught(chosen_sentences(sentences, "train"), cache)
+    rows = [entry for entry in chosen_sentences(sentences, "train") if entry.source != CONTRASTS]
     torch.manual_seed(0)
     model = LanguageModel(ENCODERS[recipe.encoder], adapt=recipe.adapt).to(best_device())
+    _train(model, recipe, _with_some_taught(rows, cache), cache)
+    return finish_on_contrasts(model, recipe, sentences, cache)
+
+
+def finish_on_contrasts(
+    model: LanguageModel, recipe: Recipe, sentences: list[Sentence], cache: Path
+) -> LanguageModel:
+    """One more pass, on minimal pairs. Some of every other set is replayed, so that it is not forgotten."""
+    rows = [
+        entry
+        for entry in chosen_sentences(sentences, "train")
+        if entry.source == CONTRASTS or stable_share(f"replayed {entry.text}") < REPLAYED_SHARE
+    ]
+    _train(model, replace(recipe, epochs=1), _with_some_taught(rows, cache), cache)
+    return model.eval()
+
+
+def _train(model: LanguageModel, recipe: Recipe, rows: list[Sentence], cache: Path) -> None:
+    """Goes on from the last checkpoint, which for a finished run is its result."""
     batches = _batches(rows, model, recipe.epochs)
     optimizer = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], recipe.rate, fused=True)
     schedule = get_linear_schedule_with_warmup(optimizer, len(batches) // 16, len(batches))
 
-    checkpoint = cache / f"language-{fingerprint(recipe, [entry.text for entry in rows])}.pt"
+    # Named by its start too, since one pass goes on from another.
+    start = model.read_out.weight.sum().item()
+    checkpoint = cache / f"language-{fingerprint(recipe, start, [entry.text for entry in rows])}.pt"
     done = 0
     if checkpoint.exists():
         saved = torch.load(checkpoint)
@@ -75,13 +97,12 @@ def fit_language(recipe: Recipe, sentences: list[Sentence], cache: Path) -> Lang
             state = {"optimizer": optimizer.state_dict(), "schedule": schedule.state_dict()}
             torch.save({"model": model.trained_tensors(), **state}, checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
-    return model.eval()
 
 
 @torch.inference_mode()
 def hate_auroc_by_source(model: LanguageModel, sentences: list[Sentence]) -> dict[str, float]:
     found = {}
-    for source in ("dynahate", "toxigen", "phrases"):
+    for source in ("dynahate", "toxigen", "phrases", CONTRASTS):
         rows = [entry for entry in sentences if entry.source == source]
         scores = np.zeros(len(rows))
         for batch in model.batcher.by_length([entry.text for entry in rows], BATCH):

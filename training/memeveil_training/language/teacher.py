@@ -8,7 +8,7 @@ import torch
 from rich.progress import track
 from transformers import AutoModelForSequenceClassification
 
-from memeveil_training.data.sentences import Sentence
+from memeveil_training.data.grammar import Sentence
 from memeveil_training.language.encoders import ENCODERS
 from memeveil_training.language.model import Batcher, best_device, compute_type
 

@@ -37,7 +37,7 @@ import { say } from "./dom.js";
  * @property {number} corrections
  */
 
-/** @typedef {{harmless_memes_flagged: number, ordinary_images_flagged: number}} Alarms */
+/** @typedef {{harmless_memes_flagged: number, ordinary_images_flagged: number | null}} Alarms */
 /**
  * @typedef {Alarms & {false_alarm_rate: number, thresholds: Record<string, number>,
  *   caught: Record<string, number>, alone?: Record<string, Alarms & {caught: number}>}} Point

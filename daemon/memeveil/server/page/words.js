@@ -32,9 +32,11 @@ export const dateAndTime = (seconds) =>
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** @param {import("./state.js").Alarms} alarms */
-export const mistakes = (alarms) =>
-  `Blurs ${percent(alarms.harmless_memes_flagged)} of harmless memes and ` +
-  `${percent(alarms.ordinary_images_flagged)} of ordinary images.`;
+export const mistakes = ({ harmless_memes_flagged: memes, ordinary_images_flagged: ordinary }) =>
+  `Blurs ${percent(memes)} of harmless memes` +
+  (ordinary === null
+    ? "; of ordinary images it is unmeasured."
+    : ` and ${percent(ordinary)} of ordinary images.`);
 
 /** @param {import("./state.js").Point} point */
 export function catches({ caught }) {

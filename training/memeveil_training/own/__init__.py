@@ -1,0 +1,1 @@
+"""A pack from someone's own labelled memes: one more stage, on top of the default pack."""
