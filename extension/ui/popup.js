@@ -33,7 +33,7 @@ function render({ phase, policy, page, canSet, canShowUnchecked }) {
 
   const pause = byId("pause");
   pause.hidden = !canSet;
-  pause.textContent = policy?.paused ? "Resume" : "Pause on every site";
+  pause.textContent = policy?.paused ? "Resume" : "Pause everywhere";
   pause.classList.toggle("primary", Boolean(policy?.paused));
   pause.onclick = () => command({ type: "set", changes: { paused: !policy?.paused } });
 }

@@ -22,7 +22,6 @@ LOOSER = [
     {"topics": ["gore", "drugs", "self-harm", "spiders"]},
     {"sites": {"example.org": "off"}},
     {"sites": {"ORG.": "relaxed"}},
-    {"sites": {"": "off"}},
     {"sites": {"a.org": "strict", "b.org": "balanced"}},
 ]
 
@@ -51,6 +50,7 @@ async def test_no_message_from_a_paired_client_loosens_it(child, store, service)
     for wrong in ("", "0000", PIN + " "):
         assert (await child.ask(type="set", paused=True, pin=wrong))["code"] == "wrong_pin"
     assert (await child.ask(type="set", paused=True, pin=int(PIN)))["code"] == "bad_message"
+    assert (await child.ask(type="set", sites={"": "strict"}))["code"] == "bad_message"
     assert everything(store) == before and service.household.paused_until is None
 
 

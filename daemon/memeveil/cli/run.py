@@ -124,3 +124,4 @@ async def _start(host: DesktopHost, port: int, arguments: Namespace, *, has_cont
         print("\nNo browser is paired yet. `memeveil settings` opens a page that helps, or:")
         print_steps(loading_steps("chromium", folder))
         print("\nLeave this running. Ctrl+C stops the filter.")
+    await service.warm_up()

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from memeveil.policy.decide import Label
-from memeveil.policy.profile import Veiling
+from memeveil.policy.profile import Veiling, typed_site
 from memeveil.policy.topics import tidy_topics
 from memeveil.service.errors import Refused
 
@@ -71,6 +71,7 @@ class Set(Request, kw_only=True):
     topics: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
+        self.sites = {typed_site(site): level for site, level in self.sites.items()}
         if self.topics is not None:
             self.topics = tidy_topics(self.topics)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from memeveil.policy.profile import Profile, host_name, level_of, rate_of
+from memeveil.policy.profile import Profile, level_of, rate_of
 from memeveil.server import messages
 from memeveil.server.access import Access
 from memeveil.service.errors import Refused
@@ -115,9 +115,9 @@ def _changed(profile: Profile, request: messages.Set) -> Profile:
     sites = dict(profile.sites)
     for site, level in request.sites.items():
         if level is None:
-            sites.pop(host_name(site), None)
+            sites.pop(site, None)
         else:
-            sites[host_name(site)] = rate_of(level)
+            sites[site] = rate_of(level)
     changes = {
         "paused": request.paused,
         "unchecked": request.unchecked,

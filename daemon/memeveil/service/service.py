@@ -1,9 +1,11 @@
 """The one way to a verdict: evidence, then topics, corrections and policy."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import msgspec
 
+from memeveil.judge.errors import Unjudgeable
 from memeveil.judge.evidence import Evidence, Reasons
 from memeveil.models.errors import ModelError
 from memeveil.models.pack import Pack, fingerprint
@@ -61,6 +63,12 @@ class Service:
 
     async def start(self) -> None:
         await self.evidence.queue.run(Ticket(URGENT), self.worker.start)
+
+    async def warm_up(self) -> None:
+        """So that a browser's first image need not wait for its topics."""
+        with suppress(Unjudgeable, Refused):
+            for pairing in self.store.credentials.pairings().values():
+                await self._embed_topics(pairing.profile)
 
     def close(self) -> None:
         self.evidence.queue.close()
