@@ -96,7 +96,9 @@ class Program:
         home = os.environ | {"UV_PYTHON_INSTALL_DIR": str(self.folder / "python")}
         version = _wanted_version()
         try:
-            _uv("python", "install", "--no-bin", "--no-registry", version, env=home)
+            _uv(
+                "python", "install", "--no-bin", "--no-registry", version, env=home, stderr=subprocess.DEVNULL
+            )
             return _uv("python", "find", "--system", "--managed-python", version, env=home)
         except subprocess.CalledProcessError:
             print("No Python could be downloaded, so this computer's own is used.", flush=True)
@@ -110,9 +112,11 @@ def _wanted_version() -> str:
     return system if system in PYTHONS else PYTHONS[0]
 
 
-def _uv(*arguments: object, env: dict[str, str] | None = None) -> str:
+def _uv(*arguments: object, **options: Any) -> str:
     command = [shutil.which("uv") or "uv", "--quiet", *map(str, arguments)]
-    return subprocess.run(command, env=env, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+    return str(
+        subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, **options).stdout
+    ).strip()
 
 
 def ask(question: str, *, secret: bool = False) -> str:

@@ -47,12 +47,14 @@ def _fetch_from_hub(source: HubFile, on_progress: Progress) -> Path:
 
     class Reporting(tqdm):
         arrived = 0.0  # A bar that has no terminal keeps no count.
+        furthest = 0.0  # A download may have two bars, for arriving and for writing.
 
         def update(self, n: float | None = 1) -> None:
             super().update(n)
             self.arrived += n or 0
             if self.total:
-                on_progress(min(1, self.arrived / self.total))
+                Reporting.furthest = max(Reporting.furthest, min(1, self.arrived / self.total))
+                on_progress(Reporting.furthest)
 
     cached = try_to_load_from_cache(source.repo, source.file, revision=source.revision)
     if isinstance(cached, str) and checksum(Path(cached)) == source.sha256:

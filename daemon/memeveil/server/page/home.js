@@ -9,10 +9,19 @@ import { state } from "./state.js";
 const CHECK_EVERY_MS = 200;
 const CHECK_FOR_MS = 45_000;
 
+const doing = h("p");
+const bar = h("progress", { ariaLabel: "Getting the models" });
+
 /** @type {import("./main.js").View} */
 export const homeView = {
   title: "Get started",
-  shows: () => [state.status.state, state.status.detail, Math.round(100 * (state.status.progress ?? 0))],
+  shows: () => [state.status.state, state.status.state === "broken" && state.status.detail],
+  update() {
+    const { detail, progress } = state.status;
+    doing.textContent = detail || "Loading";
+    if (progress === null) bar.removeAttribute("value");
+    else bar.value = progress;
+  },
   forget: forgetInvitation,
   draw() {
     const isReady = state.status.state === "ready";
@@ -44,13 +53,11 @@ const step = (title, done, content) =>
   h("li", done ? "card done" : "card", h("h2", {}, title, done && h("span", "unseen", " (done)")), content);
 
 function models() {
-  const { state: phase, detail, progress, provider } = state.status;
+  const { state: phase, detail, provider } = state.status;
   if (phase === "ready")
     return [note(`They run on this computer's ${provider}, and need no internet from now on.`)];
   if (phase === "broken") return [h("p", "bad", detail), button("Try again", () => api("POST retry"))];
-  const bar = h("progress", { ariaLabel: "Getting the models" });
-  if (progress !== null) bar.value = progress;
-  return [h("p", {}, detail || "Loading"), bar, note("The first time, 1.25 GB is downloaded.")];
+  return [doing, bar, note("The first time, 1.25 GB is downloaded.")];
 }
 
 /** @param {boolean} canRun */

@@ -18,6 +18,7 @@ import { systemView } from "./system.js";
  * @property {string} title
  * @property {() => import("./dom.js").Child[]} draw
  * @property {() => unknown} [shows] The part of the status that it shows.
+ * @property {() => void} [update] Follows the status without drawing again, which would shut an open list.
  * @property {() => void} [forget] Drops what it holds, when it is left or the page locks.
  */
 
@@ -44,7 +45,7 @@ function draw() {
   const { status, settings } = state;
   const name = Object.hasOwn(VIEWS, location.hash.slice(1)) ? location.hash.slice(1) : "home";
   const view = status.unlocked ? VIEWS[name] : unlockView;
-  const frame = JSON.stringify([name, { ...status, stamp: 0 }]);
+  const frame = JSON.stringify([name, { ...status, stamp: 0, progress: 0, detail: "" }]);
   if (frame !== drawn.frame) {
     redraw(header, statusBar());
     redraw(nav, status.unlocked ? Object.keys(VIEWS).map((each) => linkTo(each, name)) : []);
@@ -57,6 +58,7 @@ function draw() {
     /** @type {HTMLElement} */ (main.querySelector("input[autofocus]") ?? main).focus({
       preventScroll: true,
     });
+  view.update?.();
   document.title = `${view.title} · memeveil`;
   current = view;
   Object.assign(drawn, { view: content, frame });
