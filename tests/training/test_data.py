@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memeveil_training.data.contrasts import CONTRASTS, generate_contrasts
 from memeveil_training.data.example import words_of
 from memeveil_training.data.memes import read_images
 from memeveil_training.data.noise import spoil
@@ -31,6 +32,18 @@ def test_reposts_stay_on_one_side_and_a_shared_template_is_no_repost():
 
 def test_every_template_is_filled():
     assert not [entry.text for entry in generate_phrases(random.Random(0)) if "{" in entry.text]
+
+
+def test_a_denial_turns_a_claim_round_and_validation_has_wording_of_its_own():
+    sentences = list(generate_contrasts(random.Random(0)))
+    assert not [entry.text for entry in sentences if "{" in entry.text]
+    assert {entry.kind for entry in sentences if entry.labels["hate"]} == {
+        "affirming cruel",
+        "denying kind",
+        "slander",
+    }
+    for slander in (trait for target in CONTRASTS["jokes"]["slanders"] for trait in target["traits"]):
+        assert len({entry.split for entry in sentences if slander in entry.text}) <= 1
 
 
 @given(st.text("abc xyz", max_size=60), st.integers())

@@ -11,7 +11,7 @@ from memeveil.models.shelf import Shelf
 from memeveil_training.data.example import CATEGORIES, HARMLESS, Example, split_by
 from memeveil_training.evaluation.figures import auroc, share
 from memeveil_training.export.head import export_head
-from memeveil_training.head.fit import calibrated_head, fit_head, logits_of
+from memeveil_training.head.fit import Aids, calibrated_head, fit_head, logits_of
 from memeveil_training.head.labels import with_implied
 from memeveil_training.head.model import Sight
 from memeveil_training.head.thresholds import LADDER, operating_points
@@ -21,6 +21,9 @@ from memeveil_training.table import Table, pool_windows
 class NoCounterfactuals:
     def over(self, table, seed):
         return table[np.arange(0)]
+
+
+HELP = Aids(NoCounterfactuals(), np.eye(8)[0])
 
 
 def made_up(count, seed=0):
@@ -42,12 +45,12 @@ def made_up(count, seed=0):
 
 @pytest.fixture(scope="module")
 def fitted():
-    return calibrated_head(made_up(3000), NoCounterfactuals())
+    return calibrated_head(made_up(3000), HELP)
 
 
 def test_the_head_learns_what_it_can_see_and_nothing_when_blinded(fitted):
     unseen = made_up(900, seed=1)
-    blind = fit_head(made_up(1500), NoCounterfactuals(), Sight(picture=False))
+    blind = fit_head(made_up(1500), HELP, Sight(picture=False))
     seeing, blinded = (
         roc_auc_score(unseen.labels("hate"), logits_of(head, unseen)[:, 0]) for head in (fitted[0], blind)
     )
@@ -57,7 +60,7 @@ def test_the_head_learns_what_it_can_see_and_nothing_when_blinded(fitted):
 def test_test_rows_change_neither_the_head_nor_its_thresholds(fitted):
     table = made_up(3000)
     table.features["picture"][table.where(split="test")] = 99
-    assert calibrated_head(table, NoCounterfactuals())[1] == fitted[1]
+    assert calibrated_head(table, HELP)[1] == fitted[1]
 
 
 @pytest.mark.parametrize("windows", [1, 3])

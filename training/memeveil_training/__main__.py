@@ -10,7 +10,6 @@ from memeveil.models.manifest import FORMAT, Manifest, Stage
 from memeveil.models.pack import DEFAULT_PACK, Pack
 from memeveil.store.home import cache_folder
 from memeveil_training.data.corpus import Corpus, CorpusError
-from memeveil_training.data.counterfactuals import Counterfactuals
 from memeveil_training.data.example import CATEGORIES
 from memeveil_training.export.head import export_head
 from memeveil_training.export.language import export_language
@@ -18,7 +17,7 @@ from memeveil_training.export.ocr import RAPID_OCR
 from memeveil_training.export.siglip import export_towers
 from memeveil_training.export.topics import export_topics
 from memeveil_training.features import Features
-from memeveil_training.head.fit import calibrated_head
+from memeveil_training.head.fit import Aids, calibrated_head
 from memeveil_training.language.encoders import ENCODERS
 from memeveil_training.language.fit import Recipe, chosen_sentences, fit_language, hate_auroc_by_source
 from memeveil_training.table import Encoders
@@ -37,7 +36,7 @@ def make_stages(corpus: Corpus, recipe: Recipe, folder: Path) -> list[Stage]:
 def make_pack(corpus: Corpus, stages: list[Stage], folder: Path) -> Pack:
     encoders = Encoders(RAPID_OCR, stages, Features(corpus.cache, folder))
     table = corpus.table(encoders)
-    head, points = calibrated_head(table, Counterfactuals(corpus.sentences, encoders))
+    head, points = calibrated_head(table, Aids.of(corpus.sentences, encoders))
     topics = export_topics(table, encoders, folder)
     manifest = Manifest(
         FORMAT, "default", RAPID_OCR, [*stages, export_head(head, folder)], list(CATEGORIES), points, topics

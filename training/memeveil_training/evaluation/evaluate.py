@@ -9,13 +9,13 @@ from memeveil.judge.stages import Material
 from memeveil.models.pack import Pack
 from memeveil.models.quantize import VARIANTS
 from memeveil_training.data.corpus import Corpus, CorpusError
-from memeveil_training.data.counterfactuals import Counterfactuals
 from memeveil_training.data.example import CATEGORIES
 from memeveil_training.evaluation import refits, sections
 from memeveil_training.evaluation.changes import CHANGES, changed
 from memeveil_training.evaluation.report import write_report
 from memeveil_training.evaluation.sections import Scored
 from memeveil_training.features import Features
+from memeveil_training.head.fit import Aids
 from memeveil_training.table import Encoders, Table
 from memeveil_training.topics import ready_made_matches
 
@@ -53,8 +53,8 @@ def evaluate(pack: Pack, corpus: Corpus, folder: Path) -> Path:
     other = next(variant for variant in VARIANTS if variant != used)
     requantized = replace(encoders, cache=Features(corpus.cache, pack.folder, other))
     copies[f"Quantized `{other}`, not `{used}`"] = score(requantized.table_of(originals.table.examples))
-    counterfactuals = Counterfactuals(corpus.sentences, encoders)
-    left_out, unseen = refits.left_out(table, counterfactuals, pack)
+    aids = Aids.of(corpus.sentences, encoders)
+    left_out, unseen = refits.left_out(table, aids, pack)
     report = [
         sections.each_source(test),
         left_out,
@@ -68,7 +68,7 @@ def evaluate(pack: Pack, corpus: Corpus, folder: Path) -> Path:
             if manifest.topics
             else []
         ),
-        refits.modalities(table, counterfactuals, test),
+        refits.modalities(table, aids, test),
         sections.stability(originals, copies),
         sections.calibration(test),
         *sections.hatecheck(score(corpus.hatecheck(encoders))),

@@ -6,11 +6,10 @@ import msgspec
 import numpy as np
 
 from memeveil.models.pack import Pack
-from memeveil_training.data.counterfactuals import Counterfactuals
 from memeveil_training.data.example import CATEGORIES, stable_share
 from memeveil_training.evaluation.figures import auroc, share
 from memeveil_training.evaluation.sections import OWN_CATEGORY, Scored, Section
-from memeveil_training.head.fit import calibrated_head, fit_head, logits_of
+from memeveil_training.head.fit import Aids, calibrated_head, fit_head, logits_of
 from memeveil_training.head.model import Sight
 from memeveil_training.table import Table
 
@@ -27,12 +26,12 @@ def reporting_half(table: Table) -> np.ndarray:
     return reported
 
 
-def left_out(table: Table, counterfactuals: Counterfactuals, pack: Pack) -> tuple[Section, dict[str, Scored]]:
+def left_out(table: Table, aids: Aids, pack: Pack) -> tuple[Section, dict[str, Scored]]:
     rows: list[list[object]] = []
     scored = {}
     for source, category in OWN_CATEGORY.items():
         own = table.where(source=source)
-        head, points = calibrated_head(table[~np.isin(table.groups, table.groups[own])], counterfactuals)
+        head, points = calibrated_head(table[~np.isin(table.groups, table.groups[own])], aids)
         manifest = msgspec.structs.replace(
             pack.manifest, operating_points=points, categories=list(CATEGORIES)
         )
@@ -60,11 +59,10 @@ def left_out(table: Table, counterfactuals: Counterfactuals, pack: Pack) -> tupl
     return Section("Sources that training never saw", method, columns, rows), scored
 
 
-def modalities(table: Table, counterfactuals: Counterfactuals, fused: Scored) -> Section:
+def modalities(table: Table, aids: Aids, fused: Scored) -> Section:
     training, test = table[table.where(split="train")], fused.table
     scores = {
-        name: logits_of(fit_head(training, counterfactuals, sight), test).numpy()
-        for name, sight in MODALITIES.items()
+        name: logits_of(fit_head(training, aids, sight), test).numpy() for name, sight in MODALITIES.items()
     }
     scores["Fused"] = np.stack([fused.of(category) for category in CATEGORIES], axis=1)
     rows: list[list[object]] = []

@@ -1,4 +1,4 @@
-"""SimCLIP with a language branch, and beside it a linear path over the same features."""
+"""SimCLIP with a language branch, and beside it a linear path and a prior over the same features."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from memeveil_training.data.example import CATEGORIES
+from memeveil_training.head.prior import Prior
 from memeveil_training.language.model import TEXT_CATEGORIES
 from memeveil_training.systems.simclip import PROJECTED, SiameseFusion, classification_head
 
@@ -42,10 +43,10 @@ class Standardizer(nn.Module):
 
 
 class Head(nn.Module):
-    def __init__(self, sample: Inputs, sight: Sight) -> None:
+    def __init__(self, sample: Inputs, sight: Sight, prior: Prior) -> None:
         super().__init__()
         count, spoken = len(CATEGORIES), len(TEXT_CATEGORIES)
-        self.reads = sight.words
+        self.reads, self.prior = sight.words, prior
         self.standardize = nn.ModuleDict(
             {
                 name: Standardizer(sample[name], sight.picture if name == "picture" else sight.words)
@@ -77,7 +78,7 @@ class Head(nn.Module):
     def forward(self, inputs: Inputs) -> Tensor:
         """Calibrated log-odds."""
         linear = self.linear_features(inputs) @ self.linear
-        logits = torch.lerp(self.network_logits(inputs), linear, self.linear_share)
+        logits = torch.lerp(self.network_logits(inputs), linear, self.linear_share) + self.prior(inputs)
         if self.reads:
             spoken = inputs["language"][:, : len(TEXT_CATEGORIES)] - WORDS_MARGIN
             logits = torch.maximum(
