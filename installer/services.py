@@ -94,7 +94,7 @@ class Systemd(_Unix):
             _run("systemctl", "enable", "--now", self.definition.name)
         else:
             print(f"systemd is not running, so have your init system start what {self.definition} names.")
-            quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+            quiet: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
             subprocess.Popen(command, start_new_session=True, **(self.run_options() | quiet))
 
     def stop(self) -> None:

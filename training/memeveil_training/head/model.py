@@ -78,7 +78,9 @@ class Head(nn.Module):
     def forward(self, inputs: Inputs) -> Tensor:
         """Calibrated log-odds."""
         linear = self.linear_features(inputs) @ self.linear
-        logits = torch.lerp(self.network_logits(inputs), linear, self.linear_share) + self.prior(inputs)
+        logits: Tensor = torch.lerp(self.network_logits(inputs), linear, self.linear_share) + self.prior(
+            inputs
+        )
         if self.reads:
             spoken = inputs["language"][:, : len(TEXT_CATEGORIES)] - WORDS_MARGIN
             logits = torch.maximum(
