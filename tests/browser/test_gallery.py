@@ -52,7 +52,8 @@ def exhibit(daemon, browser, ways):
     def settled():
         for item in exhibits:
             # An animation is sharp only in the frames that have the caption.
-            if item.appearance != "sharp":
+            # An unannounced way may still be within its gap, which the film measures.
+            if item.appearance != "sharp" or (item.way in gallery.UNANNOUNCED and item.meme.harmful):
                 item.appearance = browser.look(item.meme, item.box)
         return all(item.appearance == item.meme.fate for item in exhibits)
 

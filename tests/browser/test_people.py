@@ -79,6 +79,7 @@ def test_someone_sets_up_their_own_feed_then_moderates_on_the_real_models(launch
         with settings:
             settings.click("Remove friends")
             settings.sees("of harmless memes and")
+            until(lambda: "Saved" not in settings.text)
             browser.run("scrollTo(0, 0)")
             settings.photograph("filter")
             settings.go("review")
