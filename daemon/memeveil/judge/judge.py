@@ -19,6 +19,7 @@ from memeveil.judge.thumbnail import thumbnail_of
 from memeveil.judge.topics import Topic
 from memeveil.models.manifest import Pixels, Tokens
 from memeveil.models.pack import Pack
+from memeveil.models.runtime import release_loading_memory
 from memeveil.models.shelf import Shelf
 from memeveil.models.sources import fetch
 
@@ -31,6 +32,7 @@ class Judge:
         self._categories = pack.manifest.categories
         self._runners = [StageRunner(stage, pack.folder, shelf) for stage in pack.manifest.stages]
         self._reader = RapidReader(pack.manifest.ocr, pack.folder)
+        release_loading_memory()
         self._embed = lru_cache(32)(self._embed_text)  # Topics share some of their prompts.
         self.provider = " and ".join(sorted({runner.provider for runner in self._runners}))
 

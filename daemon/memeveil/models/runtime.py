@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import platform
 import sys
 from functools import cache
 from pathlib import Path
@@ -42,6 +43,8 @@ def open_session(model: Path, threads: int = 0) -> ort.InferenceSession:
     """`threads` 0 means one for each core."""
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
+    # A plan reserves a block for each shape of input, and ours vary. It bought no speed.
+    options.enable_mem_pattern = False
     # The stages take turns. One that kept spinning would take the next one's cores, and the browser's.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     # OCR shapes differ on every call, and an exhaustive search would be repeated for each.
@@ -53,6 +56,12 @@ def open_session(model: Path, threads: int = 0) -> ort.InferenceSession:
         raise ModelError(
             f"{model} cannot be loaded. If memeveil built that file, delete it to have it rebuilt. {error}"
         ) from error
+
+
+def release_loading_memory() -> None:
+    """glibc keeps what loading the models has freed, unless it is asked."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def provider_of(session: ort.InferenceSession) -> str:
