@@ -75,7 +75,7 @@ class RapidReader:
     def _recognize(self, line: Image.Image) -> str:
         width = int(np.clip(round(line.width * LINE_HEIGHT / line.height), 8, WIDEST_LINE))
         tensor = _as_input(line.resize((width, LINE_HEIGHT), Image.Resampling.BILINEAR))
-        # A few widths, not hundreds, let ONNX Runtime reuse its buffers.
+        # A few widths, not hundreds, let ONNX Runtime reuse the kernels that it has chosen.
         tensor = np.pad(tensor, [(0, 0), (0, 0), (0, 0), (0, -width % STRIDE)])
         [(text, confidence)], _ = self._spell(self._recognizer.run(None, {"x": tensor})[0])
         return text.strip() if confidence >= LEAST_CONFIDENCE else ""

@@ -43,8 +43,8 @@ def open_session(model: Path, threads: int = 0) -> ort.InferenceSession:
     """`threads` 0 means one for each core."""
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
-    # A plan reserves a block for each shape of input, and ours vary. It bought no speed.
-    options.enable_mem_pattern = False
+    # Each session would hold on to its own largest need, though they take turns. It bought no speed.
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
     # The stages take turns. One that kept spinning would take the next one's cores, and the browser's.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     # OCR shapes differ on every call, and an exhaustive search would be repeated for each.
