@@ -46,10 +46,8 @@ def install(arguments: Namespace) -> None:
     wanted = policies.Policies(
         unpacked_id=policies.unpacked_id(str(EXTENSIONS / "chromium"), os.name), **choices
     )
-    POLICIES.mkdir(exist_ok=True)
+    wanted.write_to(POLICIES)
     kept.write_text(json.dumps(choices))
-    for name, content in wanted.files().items():
-        (POLICIES / name).write_bytes(content)
     if sys.platform == "linux":
         policies.apply_on_linux(wanted)
     else:

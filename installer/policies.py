@@ -74,6 +74,11 @@ class Policies:
             "macos.mobileconfig": _configuration_profile(trees),
         }
 
+    def write_to(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, content in self.files().items():
+            (folder / name).write_bytes(content)
+
 
 def apply_on_linux(policies: Policies) -> None:
     trees = policies.by_browser()
@@ -183,11 +188,7 @@ def main() -> None:
     parser.add_argument("--chrome-id", required=True, metavar="ID", help="the extension's Web Store id")
     parser.add_argument("--firefox-url", metavar="URL", help="of the signed add-on")
     arguments = parser.parse_args()
-    arguments.folder.mkdir(parents=True, exist_ok=True)
-    for name, content in (
-        Policies(arguments.code, None, arguments.chrome_id, arguments.firefox_url).files().items()
-    ):
-        (arguments.folder / name).write_bytes(content)
+    Policies(arguments.code, None, arguments.chrome_id, arguments.firefox_url).write_to(arguments.folder)
 
 
 if __name__ == "__main__":

@@ -42,6 +42,9 @@ class _Unix:
         variables = self.variables | {"MEMEVEIL_HOME": str(self.data), "PATH": os.defpath}
         return {"user": self.account, "group": self.account, "extra_groups": [], "env": variables, "cwd": "/"}
 
+    def unregister(self) -> None:
+        self.definition.unlink(missing_ok=True)
+
     def delete_data(self) -> None:
         shutil.rmtree(self.data)
 
@@ -50,7 +53,6 @@ class Systemd(_Unix):
     account = "memeveil"
     program, data = Path("/opt/memeveil"), Path("/var/lib/memeveil")
     definition = Path("/etc/systemd/system/memeveil.service")
-    policy_file = "chrome.json"
 
     def text(self, command: list[str]) -> str:
         lines = [
@@ -101,9 +103,6 @@ class Systemd(_Unix):
         if self._is_init():
             _run("systemctl", "disable", "--now", self.definition.name, check=False)
 
-    def unregister(self) -> None:
-        self.definition.unlink(missing_ok=True)
-
     def delete_data(self) -> None:
         super().delete_data()
         _run("userdel", self.account, check=False)
@@ -129,9 +128,6 @@ class Launchd(_Unix):
 
     def stop(self) -> None:
         _run("launchctl", "bootout", "system", self.definition, check=False)
-
-    def unregister(self) -> None:
-        self.definition.unlink(missing_ok=True)
 
 
 class TaskScheduler:

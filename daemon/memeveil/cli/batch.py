@@ -14,9 +14,10 @@ from memeveil.cli.errors import CommandError
 from memeveil.cli.progress import print_progress
 from memeveil.judge import limits
 from memeveil.judge.errors import Unjudgeable
-from memeveil.models.pack import DEFAULT_PACK, Pack
+from memeveil.models.pack import Pack
 from memeveil.moderation.labels import Labelled, is_litter, read_labels
 from memeveil.policy.profile import DEFAULT_PROFILE
+from memeveil.service.chosen_pack import chosen_pack
 from memeveil.service.queue import Ticket
 from memeveil.service.service import Service, Verdict, Viewer
 from memeveil.service.worker import Worker
@@ -28,7 +29,7 @@ from memeveil.store.store import Store
 def service_for(profile: str | None, model: Path | None) -> tuple[Service, Viewer]:
     """With no profile no stored data is read, so the same files give the same results for everyone."""
     store = Store(data_folder() if profile else None)
-    pack = Pack.open(model or Path(store.setting("pack") or DEFAULT_PACK))
+    pack = Pack.open(model) if model else chosen_pack(store)
     worker = Worker(PackLoader(pack, models_folder(), store.setting("device") or "auto"))
     worker.watchers.append(print_progress)
     service, name = Service(pack, worker, store), profile or DEFAULT_PROFILE

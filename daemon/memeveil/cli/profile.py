@@ -7,10 +7,10 @@ from pathlib import Path
 from memeveil.cli.errors import CommandError
 from memeveil.cli.pin import require_pin
 from memeveil.desktop.remote import tell_daemon
-from memeveil.models.pack import DEFAULT_PACK, Pack
 from memeveil.moderation.corrections import correction_files
 from memeveil.policy.profile import Profile
 from memeveil.policy.profile_file import MOST_BYTES, ProfileError, from_toml, to_toml
+from memeveil.service.chosen_pack import chosen_pack
 from memeveil.service.household import Household
 from memeveil.store.home import data_folder
 from memeveil.store.store import Store
@@ -34,8 +34,7 @@ def main(arguments: Namespace) -> int:
 
 
 def save(household: Household, name: str, profile: Profile) -> None:
-    old = household.profiles.get(name)
-    loosens = old is None or profile.is_looser_than(old)
+    loosens = household.would_loosen(name, profile)
     if loosens:
         require_pin(household.store)
     household.save_profile(name, profile, unlocked=loosens)
@@ -43,7 +42,7 @@ def save(household: Household, name: str, profile: Profile) -> None:
 
 
 def _read(path: Path, store: Store) -> Profile:
-    pack = Pack.open(Path(store.setting("pack") or DEFAULT_PACK))
+    pack = chosen_pack(store)
     with path.open("rb") as file:
         try:
             return from_toml(file.read(MOST_BYTES + 1), pack.manifest.categories)

@@ -9,6 +9,7 @@ from memeveil.desktop import entries
 from memeveil.desktop.extension import loading_steps, write_folder
 from memeveil.models.errors import ModelError
 from memeveil.models.pack import DEFAULT_PACK, Pack
+from memeveil.service.chosen_pack import chosen_pack
 from memeveil.service.errors import Refused
 from memeveil.service.service import Service
 from memeveil.service.worker import Worker
@@ -72,7 +73,7 @@ class DesktopHost:
 
     def _stored_pack(self) -> Pack:
         try:
-            return Pack.open(Path(self._store.setting("pack") or DEFAULT_PACK))
+            return chosen_pack(self._store)
         except ModelError as error:
             self.pack_problem = f"{error} The default pack is in use instead."
             return Pack.open()

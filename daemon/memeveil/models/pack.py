@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from memeveil.models.errors import ModelError
-from memeveil.models.manifest import FORMAT, Manifest, OperatingPoint
+from memeveil.models.manifest import FORMAT, Manifest
 
 DEFAULT_PACK = Path(__file__).parent / "default"
 MANIFEST = "manifest.json"
@@ -52,10 +52,7 @@ class Pack:
         return fingerprint(self.manifest)
 
     def thresholds(self, false_alarm_rate: float) -> dict[str, float]:
-        return self.operating_point(false_alarm_rate).thresholds
-
-    def operating_point(self, false_alarm_rate: float) -> OperatingPoint:
-        """The one that catches the most within the rate, or else the most careful one."""
+        """The thresholds that catch the most within the rate, or else the most careful ones."""
         points = sorted(self.manifest.operating_points, key=lambda point: point.false_alarm_rate)
         within = [point for point in points if point.false_alarm_rate <= false_alarm_rate]
-        return within[-1] if within else points[0]
+        return (within[-1] if within else points[0]).thresholds

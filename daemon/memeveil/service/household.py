@@ -53,8 +53,11 @@ class Household:
         if not unlocked and self.lock.is_set:
             raise Refused("locked", "That needs the PIN.")
 
+    def would_loosen(self, name: str, profile: Profile) -> bool:
+        return name not in self.profiles or profile.is_looser_than(self.profiles[name])
+
     def save_profile(self, name: str, profile: Profile, *, unlocked: bool) -> None:
-        if name not in self.profiles or profile.is_looser_than(self.profiles[name]):
+        if self.would_loosen(name, profile):
             self.require(unlocked)
         if len(profile.sites) > MOST_SITE_RULES:
             raise Refused("too_large", f"A profile holds at most {MOST_SITE_RULES} site rules.")
