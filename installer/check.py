@@ -8,7 +8,7 @@ from environment import ROOT, ensure_environment
 
 
 def main() -> int:
-    python = str(ensure_environment(".venv-test", ["train", "test"]))
+    python = str(ensure_environment(".venv-test", ["systems", "easyocr", "test"]))
     ensure_browsers()
     checks = [
         [python, "-m", "ruff", "check"],

@@ -16,7 +16,7 @@ from memeveil.judge.likeness import Likeness
 from memeveil.judge.thumbnail import thumbnail_of
 from memeveil.judge.topics import Topic
 from memeveil.models.errors import ModelError
-from memeveil.models.manifest import Manifest, Ocr, OperatingPoint, PackFile, Stage
+from memeveil.models.manifest import Manifest, OperatingPoint, PackFile, RapidOcr, Stage
 from memeveil.models.pack import Pack
 
 CRASH, HANG = b"crash the worker", b"hang the worker"
@@ -26,7 +26,7 @@ FAST_PACK = Pack(
     Manifest(
         format=1,
         name="fast",
-        ocr=Ocr("rapidocr", _NO_FILE, _NO_FILE, 512),
+        ocr=RapidOcr(_NO_FILE, _NO_FILE, 512),
         stages=[Stage("head", _NO_FILE, {})],
         categories=["hate"],
         operating_points=[
@@ -60,8 +60,9 @@ class FastJudge:
         caption = (
             Image.open(io.BytesIO(files[0])).info.get("caption", "marked with magenta") if score > 0.5 else ""
         )
+        tone = {"sentiment": "negative"} if caption else {}
         return Evidence(
-            {"hate": score}, caption, Likeness.of(frames[0], caption), {}, thumbnail_of(frames[0])
+            {"hate": score}, caption, Likeness.of(frames[0], caption), {}, thumbnail_of(frames[0]), tone
         )
 
     def explain(self, files, category):

@@ -57,7 +57,7 @@ def test_the_exported_stage_agrees_with_the_probe(tmp_path):
 
 def test_reposts_do_not_flatter_the_report(tmp_path):
     evidence, labels = made_up(120, 0, signal=0)
-    report = training.train(BASE, evidence * 3, labels * 3, tmp_path).report
+    report = training.train(BASE, evidence * 3, labels * 3, tmp_path)
     assert float(report[1].split()[3]) < 0.7
     with pytest.raises(LabelError, match="Without reposts, fine has 2"):
         training.train(BASE, evidence[:4] * 20, labels[:4] * 20, tmp_path)

@@ -9,13 +9,15 @@ from memeveil.models.errors import ModelError
 from memeveil.models.manifest import FORMAT, Manifest, Stage
 from memeveil.models.pack import DEFAULT_PACK, Pack
 from memeveil.store.home import cache_folder
-from memeveil_training.data.corpus import Corpus, CorpusError
+from memeveil_training.data.corpus import Corpus
 from memeveil_training.data.example import CATEGORIES
+from memeveil_training.errors import TrainingError
 from memeveil_training.export.head import export_head
 from memeveil_training.export.language import export_language
 from memeveil_training.export.ocr import RAPID_OCR
-from memeveil_training.export.siglip import export_towers
+from memeveil_training.export.siglip import siglip_tower
 from memeveil_training.export.topics import export_topics
+from memeveil_training.export.tower import export_tower
 from memeveil_training.features import Features
 from memeveil_training.head.fit import Aids, calibrated_head
 from memeveil_training.language.encoders import ENCODERS
@@ -30,7 +32,8 @@ def make_stages(corpus: Corpus, recipe: Recipe, folder: Path) -> list[Stage]:
         "Language branch, AUROC for hate on validation:",
         {name: round(value, 3) for name, value in validation.items()},
     )
-    return [*export_towers(folder), export_language(language, ENCODERS[recipe.encoder], folder)]
+    towers = [export_tower(siglip_tower(side), folder) for side in ("picture", "caption")]
+    return [*towers, export_language(language, ENCODERS[recipe.encoder], folder)]
 
 
 def make_pack(corpus: Corpus, stages: list[Stage], folder: Path) -> Pack:
@@ -59,7 +62,7 @@ def main() -> None:
         corpus = Corpus(arguments.corpus, draft.parent)
         stages = make_stages(corpus, Recipe(arguments.encoder, arguments.epochs), draft)
         make_pack(corpus, stages, draft).save()
-    except (CorpusError, ModelError) as error:
+    except (TrainingError, ModelError) as error:
         sys.exit(str(error))
     shutil.copytree(draft, arguments.out, dirs_exist_ok=True)
     print(f"Wrote {arguments.out}")

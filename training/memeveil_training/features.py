@@ -15,14 +15,13 @@ from PIL import Image
 from rich.progress import track
 
 from memeveil.judge.decode import decode
-from memeveil.judge.ocr import RapidReader
-from memeveil.judge.reading_order import caption_of
+from memeveil.judge.errors import Unjudgeable
+from memeveil.judge.ocr import Reader
 from memeveil.judge.stages import Material, StageRunner
 from memeveil.models.manifest import Ocr, Stage
 from memeveil.models.pack import fingerprint
-from memeveil.models.shelf import Shelf
+from memeveil.models.shelf import RECIPE, Shelf
 from memeveil.models.sources import checksum
-from memeveil_training.data.example import Example
 
 # Raise it when a change to decoding, OCR or preprocessing outdates what is cached.
 VERSION = 1
@@ -50,37 +49,63 @@ class Features:
     def variant_of(self, stage: Stage) -> str:
         return self._shelf.model_for(stage, self.pack_folder).suffixes[0][1:]
 
-    def captions(self, ocr: Ocr, examples: Sequence[Example]) -> list[str]:
+    def captions(self, ocr: Ocr, paths: Sequence[Path]) -> list[str]:
         def start() -> Callable[[Path], bytes]:
-            reader = RapidReader(ocr, self.pack_folder, threads=1)
-            return lambda path: caption_of(reader.read(_first_frame(path))).encode()
+            reader = Reader(ocr, self.pack_folder, threads=1)
+            return lambda path: reader.read(image := first_frame(path), reader.find(image)).encode()
 
-        paths = [example.path for example in examples if not example.too_small_to_read]
-        read = iter(self._cached("captions", fingerprint(VERSION, ocr), paths, start))
-        return [example.text if example.too_small_to_read else next(read).decode() for example in examples]
+        return [text.decode() for text in self._cached("captions", fingerprint(VERSION, ocr), paths, start)]
 
-    def of_pictures(self, stage: Stage, examples: Sequence[Example]) -> np.ndarray:
-        paths = [example.path for example in examples]
-        return np.concatenate(self._outputs(stage, paths, lambda path: Material(image=_first_frame(path))))
+    def regions(self, ocr: Ocr, paths: Sequence[Path]) -> list[np.ndarray]:
+        def start() -> Callable[[Path], np.ndarray]:
+            reader = Reader(ocr, self.pack_folder, threads=1)
+            return lambda path: reader.find(first_frame(path))
+
+        return self.arrays("text regions", fingerprint(VERSION, "regions", ocr), paths, start)
+
+    def of_pictures(
+        self,
+        stage: Stage,
+        paths: Sequence[Path],
+        material: Callable[[Path], Material] = lambda path: Material(first_frame(path)),
+        variation: object = None,
+    ) -> np.ndarray:
+        """`variation` names what another `material` does to an image."""
+        return np.concatenate(self._outputs(stage, paths, material, variation))
 
     def of_texts(self, stage: Stage, texts: Sequence[str]) -> list[np.ndarray]:
         """One array for each text, with a row for each of its windows."""
         return self._outputs(stage, texts, lambda text: Material(caption=text))
 
-    def _outputs(
-        self, stage: Stage, items: Sequence[Item], material: Callable[[Item], Material]
+    def arrays(
+        self, title: str, key: str, items: Sequence[Item], start: Callable[[], Callable[[Item], np.ndarray]]
     ) -> list[np.ndarray]:
-        def start() -> Callable[[Item], bytes]:
-            runner = self.runner(stage)
+        """`start` is called only if something is missing, and returns what computes one item."""
 
-            def compute(item: Item) -> bytes:
-                np.save(buffer := io.BytesIO(), runner.run(material(item)))
+        def start_saving() -> Callable[[Item], bytes]:
+            compute = start()
+
+            def saved(item: Item) -> bytes:
+                np.save(buffer := io.BytesIO(), compute(item))
                 return buffer.getvalue()
 
-            return compute
+            return saved
 
-        key = fingerprint(VERSION, stage, self.variant_of(stage))
-        return [np.load(io.BytesIO(value)) for value in self._cached(stage.name, key, items, start)]
+        return [np.load(io.BytesIO(value)) for value in self._cached(title, key, items, start_saving)]
+
+    def _outputs(
+        self,
+        stage: Stage,
+        items: Sequence[Item],
+        material: Callable[[Item], Material],
+        variation: object = None,
+    ) -> list[np.ndarray]:
+        def start() -> Callable[[Item], np.ndarray]:
+            runner = self.runner(stage)
+            return lambda item: runner.run(material(item))
+
+        key = fingerprint(VERSION, RECIPE, stage, self.variant_of(stage), variation)
+        return self.arrays(stage.name, key, items, start)
 
     def _cached(
         self, title: str, stage: str, items: Sequence[Item], start: Callable[[], Callable[[Item], bytes]]
@@ -108,5 +133,8 @@ class Features:
         return [known[key] for key in keys]
 
 
-def _first_frame(path: Path) -> Image.Image:
-    return decode(path.read_bytes())[0]
+def first_frame(path: Path) -> Image.Image:
+    try:
+        return decode(path.read_bytes())[0]
+    except Unjudgeable as error:
+        raise Unjudgeable(error.code, f"{path}: {error}") from error

@@ -74,9 +74,12 @@ class Encoders:
         }
 
     def table_of(self, examples: list[Example]) -> Table:
-        captions = self.cache.captions(self.ocr, examples)
+        read = iter(
+            self.cache.captions(self.ocr, [each.path for each in examples if not each.too_small_to_read])
+        )
+        captions = [each.text if each.too_small_to_read else next(read) for each in examples]
         pictures = {
-            stage.name: self.cache.of_pictures(stage, examples)
+            stage.name: self.cache.of_pictures(stage, [each.path for each in examples])
             for stage in self.stages
             if _reads_pixels(stage)
         }

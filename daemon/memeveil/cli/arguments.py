@@ -84,6 +84,17 @@ def build_parser() -> argparse.ArgumentParser:
     train.add_argument("folder", type=Path, metavar="FOLDER")
     train.add_argument("--out", type=Path, required=True, metavar="PACK")
 
+    fit = command("fit", "train a published system from a recipe, and export its pack (extra: systems)")
+    fit.add_argument("recipe", metavar="RECIPE", help="simclip, multitask, hcilab, or a TOML file")
+    fit.add_argument("--data", type=Path, required=True, metavar="DIR", help="the set, as it is shipped")
+    fit.add_argument("--out", type=Path, required=True, metavar="DIR", help="a stopped run goes on from here")
+    fit.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="such as training.seed=1; repeatable"
+    )
+    results = command("results", "run every system and ablation, and write one page (extra: systems)", "fit")
+    results.add_argument("--corpus", type=Path, required=True, metavar="DIR", help="see docs/training.md")
+    results.add_argument("--out", type=Path, default=Path("results.md"), metavar="FILE")
+
     extension = command("extension", "write the browser extension")
     extension.add_argument("--browser", type=str.lower, choices=["chromium", "firefox"], default="chromium")
     extension.add_argument("--out", type=Path, required=True, metavar="DIR")

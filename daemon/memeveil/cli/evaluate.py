@@ -10,10 +10,11 @@ from memeveil.store.home import cache_folder
 def main(arguments: Namespace) -> int:
     pack = Pack.open(arguments.model or DEFAULT_PACK)
     with needing_extra("train"):
-        from memeveil_training.data.corpus import Corpus, CorpusError
+        from memeveil_training.data.corpus import Corpus
+        from memeveil_training.errors import TrainingError
         from memeveil_training.evaluation.evaluate import evaluate
     try:
         print(f"Wrote {evaluate(pack, Corpus(arguments.corpus, cache_folder() / 'training'), arguments.out)}")
-    except CorpusError as error:
+    except TrainingError as error:
         raise CommandError(str(error)) from error
     return 0

@@ -86,6 +86,8 @@ class Table(Output):
             caption.truncate(room, overflow="ellipsis")
             row.append("  ").append(caption)
         self._print(row)
+        if category and verdict.evidence.tone:
+            self._print(Text(f"{'':18}tone: {_printable(', '.join(verdict.evidence.tone.values()))}", "dim"))
         if reasons and (parts := [*map(repr, reasons.words), *map(_place_of, reasons.regions)]):
             self._print(Text(f"{'':18}because of {_printable(', '.join(parts))}"))
 

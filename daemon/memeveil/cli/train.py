@@ -19,13 +19,13 @@ def main(arguments: Namespace) -> int:
     arguments.out.mkdir(parents=True, exist_ok=True)
     service, viewer = service_for(None, None)
     judged = judge_all(service, viewer, arguments.folder, list(labels))
-    trained = train(
+    report = train(
         service.pack,
         [each.evidence for each in judged.values()],
         [labels[name] for name in judged],
         arguments.out,
     )
-    print(*trained.report, sep="\n")
+    print(*report, sep="\n")
     print(
         f"Wrote {arguments.out}. Try it with `memeveil scan --model`, or choose it in the settings.",
         file=sys.stderr,

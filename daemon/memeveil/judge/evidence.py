@@ -1,6 +1,6 @@
 """What the judge finds. It holds for any settings, so it is what the cache keeps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -19,6 +19,8 @@ class Evidence:
     embeddings: dict[str, np.ndarray]
     # A JPEG of the frame with the highest score.
     thumbnail: bytes
+    # For each of the pack's questions on tone, the likeliest answer. It decides nothing.
+    tone: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Decode, read the caption, then run the pack's stages in order. The last one gives the scores."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -11,8 +12,7 @@ from memeveil.judge.decode import decode
 from memeveil.judge.errors import Unjudgeable
 from memeveil.judge.evidence import Evidence, Reasons
 from memeveil.judge.likeness import Likeness
-from memeveil.judge.ocr import RapidReader
-from memeveil.judge.reading_order import caption_of
+from memeveil.judge.ocr import Reader
 from memeveil.judge.reasons import telling_regions, telling_words
 from memeveil.judge.stages import Material, StageRunner
 from memeveil.judge.thumbnail import thumbnail_of
@@ -31,7 +31,7 @@ class Judge:
         self._pack = pack
         self._categories = pack.manifest.categories
         self._runners = [StageRunner(stage, pack.folder, shelf) for stage in pack.manifest.stages]
-        self._reader = RapidReader(pack.manifest.ocr, pack.folder)
+        self._reader = Reader(pack.manifest.ocr, pack.folder)
         release_loading_memory()
         self._embed = lru_cache(32)(self._embed_text)  # Topics share some of their prompts.
         self.provider = " and ".join(sorted({runner.provider for runner in self._runners}))
@@ -52,6 +52,7 @@ class Judge:
                 if name in frames[0].outputs
             },
             thumbnail_of(worst.image),
+            self._tone_of(worst),
         )
 
     def explain(self, files: list[bytes], category: str) -> Reasons:
@@ -61,12 +62,14 @@ class Judge:
 
         def with_caption(caption: str) -> float:
             return float(
-                self._scores(self._run(worst.image, caption, self._outputs_of(Pixels, worst)))[index]
+                self._scores(self._run(replace(worst, caption=caption), self._outputs_of(Pixels, worst)))[
+                    index
+                ]
             )
 
         def with_picture(image: Image.Image) -> float:
             return float(
-                self._scores(self._run(image, worst.caption, self._outputs_of(Tokens, worst)))[index]
+                self._scores(self._run(replace(worst, image=image), self._outputs_of(Tokens, worst)))[index]
             )
 
         words = telling_words(worst.caption, with_caption)
@@ -87,10 +90,11 @@ class Judge:
     def _judge_frames(self, files: list[bytes]) -> Iterator[Material]:
         for data in files:
             for image in decode(data):
-                yield self._run(image, caption_of(self._reader.read(image)), {})
+                regions = self._reader.find(image)
+                yield self._run(Material(image, self._reader.read(image, regions), regions=regions), {})
 
-    def _run(self, image: Image.Image | None, caption: str, known: dict[str, np.ndarray]) -> Material:
-        material = Material(image, caption, known)
+    def _run(self, material: Material, known: dict[str, np.ndarray]) -> Material:
+        material = replace(material, outputs=known)
         for runner in self._runners:
             if runner.stage.name not in known:
                 known[runner.stage.name] = runner.run(material)
@@ -102,6 +106,17 @@ class Judge:
             runner.stage.name: material.outputs[runner.stage.name]
             for runner in self._runners
             if all(isinstance(spec, unchanged) for spec in runner.stage.inputs.values())
+        }
+
+    def _tone_of(self, material: Material) -> dict[str, str]:
+        """It was learnt from memes, so an image with no caption has none."""
+        spec = self._pack.manifest.tone
+        if spec is None or not material.caption:
+            return {}
+        chances = iter(material.outputs[spec.stage][0])
+        return {
+            question: answers[int(np.argmax([next(chances) for _ in answers]))]
+            for question, answers in spec.questions.items()
         }
 
     def _scores(self, material: Material) -> np.ndarray:

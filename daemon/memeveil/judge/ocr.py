@@ -1,86 +1,51 @@
-"""Reads captions with RapidOCR's models, on our own sessions.
+"""Finds text and reads it, with the engine that a pack names."""
 
-Against RapidOCR's own pipeline this skips the angle classifier, detects at a small size, and recognises
-each line at its real width.
-"""
-
-import math
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from PIL import Image
-from rapidocr.ch_ppocr_det.utils import DBPostProcess
-from rapidocr.ch_ppocr_rec.utils import CTCLabelDecode
-from rapidocr.utils.process_img import get_rotate_crop_image
 
 from memeveil.judge import limits
 from memeveil.judge.errors import Unjudgeable
-from memeveil.judge.reading_order import TextBox, in_reading_order
-from memeveil.models import runtime
-from memeveil.models.manifest import Ocr
-from memeveil.models.sources import fetch
+from memeveil.judge.rapid_reader import RapidReader
+from memeveil.judge.reading_order import TextBox, caption_of, in_reading_order
+from memeveil.models.manifest import Ocr, RapidOcr
 
-STRIDE = 32
-TILE = 40 * STRIDE
-TILE_MARGIN = 3 * STRIDE
-LINE_HEIGHT = 48
-WIDEST_LINE = 3200
-LEAST_CONFIDENCE = 0.6
+Spread = Callable[[Callable[[np.ndarray], str], Iterable[np.ndarray]], Iterable[str]]
 
 
-class RapidReader:
+class Engine(Protocol):
+    def find(self, image: Image.Image) -> np.ndarray:
+        """Four corners for each piece of text, clockwise from its top left."""
+
+    def spell(self, pixels: np.ndarray, quad: np.ndarray) -> str: ...
+
+
+class Reader:
     def __init__(self, spec: Ocr, pack_folder: Path, threads: int = 0) -> None:
-        self._side = spec.detect_side
-        self._detector = runtime.open_session(fetch(spec.detector, pack_folder), threads)
-        self._recognizer = runtime.open_session(fetch(spec.recognizer, pack_folder), threads)
-        self._find_boxes = DBPostProcess(box_thresh=0.5, unclip_ratio=1.6, use_dilation=True)
-        self._find_boxes.max_candidates = 10 * limits.MAX_TEXT_BOXES
-        alphabet = self._recognizer.get_modelmeta().custom_metadata_map["character"]
-        self._spell = CTCLabelDecode(character=alphabet.splitlines())
+        if isinstance(spec, RapidOcr):
+            self._engine: Engine = RapidReader(spec, pack_folder, threads)
+        else:
+            from memeveil.judge.easy_reader import EasyReader  # It brings torch with it.
 
-    def read(self, image: Image.Image) -> list[TextBox]:
-        likelihood = self._detect(_as_input(image.resize(self._detection_size(image))))
-        quads, _ = self._find_boxes(likelihood, (image.height, image.width))
+            self._engine = EasyReader(spec)
+
+    def find(self, image: Image.Image) -> np.ndarray:
+        """The corners of each piece of text, as shares of the image's width and height."""
+        quads = self._engine.find(image)
         if len(quads) > limits.MAX_TEXT_BOXES:
             raise Unjudgeable("too_large", f"it has more than {limits.MAX_TEXT_BOXES} pieces of text")
-        pixels = np.asarray(image)
+        return np.asarray(quads / image.size)
+
+    def read(self, image: Image.Image, regions: np.ndarray, spread: Spread = map) -> str:
+        quads = (regions * image.size).round().astype(np.float32)
+        texts = spread(partial(self._engine.spell, np.asarray(image)), quads)
         boxes = [
             TextBox(text, *quad.min(axis=0).tolist(), *quad.max(axis=0).tolist())
-            for quad in quads
-            if (text := self._recognize(Image.fromarray(get_rotate_crop_image(pixels, quad))))
+            for text, quad in zip(texts, quads, strict=True)
+            if text
         ]
-        return in_reading_order(boxes)
-
-    def _detection_size(self, image: Image.Image) -> tuple[int, int]:
-        """About the area of the detector's square. Long strips keep their width, and stickers grow."""
-        long, short = max(image.size), min(image.size)
-        scale = 1.25 * self._side / short if long > 2 * short else self._side / math.sqrt(long * short)
-        scale = max(min(scale, 1), 0.6 * self._side / long)
-        width, height = (max(1, round(side * scale / STRIDE)) * STRIDE for side in image.size)
-        return width, height
-
-    def _detect(self, tensor: np.ndarray) -> np.ndarray:
-        """A long image goes through in overlapping tiles, whose maps are joined before boxes are found."""
-        axis = 2 if tensor.shape[2] >= tensor.shape[3] else 3
-        length = tensor.shape[axis]
-        maps = []
-        for start in range(0, length, TILE):
-            first, end = max(0, start - TILE_MARGIN), min(length, start + TILE)
-            tile = tensor.take(range(first, min(length, end + TILE_MARGIN)), axis)
-            maps.append(
-                self._detector.run(None, {"x": tile})[0].take(range(start - first, end - first), axis)
-            )
-        return np.concatenate(maps, axis)
-
-    def _recognize(self, line: Image.Image) -> str:
-        width = int(np.clip(round(line.width * LINE_HEIGHT / line.height), 8, WIDEST_LINE))
-        tensor = _as_input(line.resize((width, LINE_HEIGHT), Image.Resampling.BILINEAR))
-        # A few widths, not hundreds, let ONNX Runtime reuse the kernels that it has chosen.
-        tensor = np.pad(tensor, [(0, 0), (0, 0), (0, 0), (0, -width % STRIDE)])
-        [(text, confidence)], _ = self._spell(self._recognizer.run(None, {"x": tensor})[0])
-        return text.strip() if confidence >= LEAST_CONFIDENCE else ""
-
-
-def _as_input(image: Image.Image) -> np.ndarray:
-    blue_first = np.asarray(image, np.float32)[:, :, ::-1]
-    return np.ascontiguousarray(blue_first.transpose(2, 0, 1)[None]) / 127.5 - 1
+        return caption_of(in_reading_order(boxes))

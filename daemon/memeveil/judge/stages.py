@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 from tokenizers import Tokenizer
 
+from memeveil.judge.erase import erase_text
 from memeveil.models import runtime
 from memeveil.models.manifest import Input, Pixels, Stage, Tokens
 from memeveil.models.shelf import Shelf
@@ -21,6 +22,8 @@ class Material:
     image: Image.Image | None = None
     caption: str = ""
     outputs: Mapping[str, np.ndarray] = field(default_factory=dict)
+    # Where the image's text is, as `Reader.find` gives it.
+    regions: np.ndarray = field(default_factory=lambda: np.empty((0, 4, 2)))
 
 
 # One array for each run: a long caption is read in several windows.
@@ -60,6 +63,8 @@ def _pixel_feeder(spec: Pixels) -> Feeder:
     def feed(material: Material) -> list[np.ndarray]:
         assert material.image is not None
         square = material.image.resize((spec.size, spec.size), Image.Resampling.BICUBIC)
+        if spec.erase_text:
+            square = erase_text(square, material.regions)
         return [((np.asarray(square, np.float32) / 255 - mean) / std).transpose(2, 0, 1)[None]]
 
     return feed

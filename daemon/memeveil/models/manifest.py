@@ -42,6 +42,7 @@ class Pixels(Entry, frozen=True, tag_field="kind", tag="pixels"):
     size: Annotated[int, Meta(ge=1, le=2048)]
     mean: tuple[float, float, float]
     std: tuple[float, float, float]
+    erase_text: bool = False
 
 
 class Tokens(Entry, frozen=True, tag_field="kind", tag="tokens"):
@@ -69,11 +70,19 @@ class Stage(Entry, frozen=True):
     quantize: bool = False
 
 
-class Ocr(Entry, frozen=True):
-    engine: Literal["rapidocr"]
+class RapidOcr(Entry, frozen=True, tag_field="engine", tag="rapidocr"):
     detector: Source
     recognizer: Source
     detect_side: Annotated[int, Meta(ge=32, le=4096)]
+
+
+class EasyOcr(Entry, frozen=True, tag_field="engine", tag="easyocr"):
+    """A pack cannot name its weights: they are pickles, which run code when they are loaded."""
+
+    languages: Annotated[list[Name], Meta(min_length=1)]
+
+
+Ocr = RapidOcr | EasyOcr
 
 
 class Effect(Entry, frozen=True):
@@ -105,6 +114,13 @@ class Topics(Entry, frozen=True):
     ordinary_images_flagged: dict[str, Share] = {}
 
 
+class Tone(Entry, frozen=True):
+    """A stage whose output has a column for each answer to each question, in this order."""
+
+    stage: Name
+    questions: dict[Name, Annotated[list[str], Meta(min_length=2)]]
+
+
 class Manifest(Entry, frozen=True):
     format: int
     name: str
@@ -113,6 +129,7 @@ class Manifest(Entry, frozen=True):
     categories: Annotated[list[Name], Meta(min_length=1)]
     operating_points: Annotated[list[OperatingPoint], Meta(min_length=1)]
     topics: Topics | None = None
+    tone: Tone | None = None
 
     def __post_init__(self) -> None:
         earlier: set[str] = set()
@@ -125,6 +142,8 @@ class Manifest(Entry, frozen=True):
             earlier.add(stage.name)
         if self.topics and not earlier >= {"picture", "caption"}:
             raise ValueError("topics need stages named picture and caption")
+        if self.tone and self.tone.stage not in earlier:
+            raise ValueError(f"the tone is read from {self.tone.stage}, which is no stage")
         for point in self.operating_points:
             if point.thresholds.keys() != set(self.categories):
                 raise ValueError("each operating point needs one threshold for each category")

@@ -10,6 +10,8 @@ from onnxruntime.quantization import quantize_dynamic
 from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 
 SMALLEST_TABLE = 1_000_000
+# Just past the lowest that a GELU gives.
+LEAST_TOKEN_SCALE = 0.2
 
 
 def _blockwise(source: Path, target: Path) -> None:
@@ -22,15 +24,36 @@ def _blockwise(source: Path, target: Path) -> None:
 
 def _dynamic(source: Path, target: Path) -> None:
     model = onnx.load(source)
-    # An MLP's second layer, the one that narrows, sees outliers that one scale for a tensor would crush.
-    narrowing = {
-        tensor.name
-        for tensor in model.graph.initializer
-        if len(tensor.dims) == 2 and tensor.dims[0] > tensor.dims[1]
-    }
-    kept = [node.name for node in model.graph.node if node.op_type == "MatMul" and node.input[1] in narrowing]
+    _scale_each_token(model)
     # Without VNNI the full range overflows.
-    quantize_dynamic(model, target, ["MatMul"], per_channel=True, reduce_range=True, nodes_to_exclude=kept)
+    quantize_dynamic(model, target, ["MatMul"], per_channel=True, reduce_range=True)
+
+
+def _scale_each_token(model: onnx.ModelProto) -> None:
+    """An MLP's second layer, the one that narrows, sees a few huge tokens that would crush the others."""
+    graph = model.graph
+    narrowing = {
+        each.name for each in graph.initializer if len(each.dims) == 2 and each.dims[0] > each.dims[1]
+    }
+    constants = {"token.axis": np.array([-1]), "token.least": np.array(LEAST_TOKEN_SCALE, np.float32)}
+    graph.initializer.extend(numpy_helper.from_array(value, name) for name, value in constants.items())
+    axis_is_input = max(entry.version for entry in model.opset_import if not entry.domain) >= 18
+    for index, node in reversed(list(enumerate(graph.node))):
+        if node.op_type != "MatMul" or node.input[1] not in narrowing:
+            continue
+        tokens, output = node.input[0], node.output[0]
+        peak, scale = f"{output}.peak", f"{output}.scale"
+        node.input[0], node.output[0] = f"{output}.input", f"{output}.scaled"
+        graph.node.insert(index + 1, helper.make_node("Mul", [node.output[0], scale], [output]))
+        steps = [
+            helper.make_node("ReduceMax", [tokens, "token.axis"], [peak])
+            if axis_is_input
+            else helper.make_node("ReduceMax", [tokens], [peak], axes=[-1]),
+            helper.make_node("Max", [peak, "token.least"], [scale]),
+            helper.make_node("Div", [tokens, scale], [node.input[0]]),
+        ]
+        for offset, step in enumerate(steps):
+            graph.node.insert(index + offset, step)
 
 
 # Most faithful first.

@@ -15,7 +15,7 @@ from memeveil.models.pack import fingerprint
 from memeveil.models.sources import fetch
 
 # Raise it when a change to binding or quantization should rebuild what users already have.
-RECIPE = 1
+RECIPE = 2
 
 
 def needs_building(stage: Stage) -> bool:

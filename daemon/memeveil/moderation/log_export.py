@@ -15,7 +15,8 @@ FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
 def as_json(entries: Iterable[Entry]) -> str:
-    return json.dumps([_fields(entry) | {"scores": entry.scores} for entry in entries], indent=1)
+    rows = [_fields(entry) | {"scores": entry.scores, "tone": entry.tone} for entry in entries]
+    return json.dumps(rows, indent=1)
 
 
 def as_csv(entries: Iterable[Entry]) -> bytes:

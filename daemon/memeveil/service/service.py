@@ -50,6 +50,7 @@ class Verdict:
             "score": self.decision.score,
             "scores": self.scores,
             "text": self.evidence.caption,
+            "tone": self.evidence.tone,
         }
 
 
@@ -192,5 +193,5 @@ def _require_not_private(viewer: Viewer) -> None:
 
 def _blocked(verdict: Verdict, viewer: Viewer) -> Blocked:
     evidence, category = verdict.evidence, verdict.decision.category or ""
-    shown = evidence.caption, evidence.thumbnail, pack_likeness(evidence.likeness)
+    shown = evidence.caption, evidence.thumbnail, pack_likeness(evidence.likeness), evidence.tone
     return Blocked(viewer.profile, verdict.hash, viewer.site, category, verdict.scores, *shown)

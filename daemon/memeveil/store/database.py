@@ -37,6 +37,7 @@ MIGRATIONS = [
             likeness BLOB NOT NULL, thumbnail BLOB NOT NULL, UNIQUE (profile, hash, day))""",
         "CREATE INDEX blocked_by_worth ON blocked (asked, id, size)",
     ],
+    ["ALTER TABLE blocked ADD tone TEXT NOT NULL DEFAULT '{}'"],
 ]
 FORMAT = len(MIGRATIONS)
 

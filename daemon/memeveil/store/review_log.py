@@ -3,8 +3,9 @@
 import json
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
+from typing import Any
 
 from msgspec import Struct
 
@@ -16,7 +17,7 @@ MOST_BYTES = 50 * 2**20
 ROW_OVERHEAD_BYTES = 500
 PAGE = 40
 
-_COLUMNS = "b.id, b.time, b.profile, site, category, scores, caption, asked, c.label"
+_COLUMNS = "scores, tone, asked, b.id, b.time, b.profile, site, category, caption, c.label"
 _MATCHING = """FROM blocked b LEFT JOIN correction c ON c.profile = b.profile AND c.hash = b.hash
     WHERE b.time > ?1 AND ?2 IN ('', b.profile) AND ?3 IN ('', category)
     AND (?4 = '' OR instr(casefold(site || ' ' || caption), casefold(?4)))
@@ -40,19 +41,21 @@ class Blocked:
     caption: str
     thumbnail: bytes
     likeness: bytes
+    tone: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Entry:
+    scores: dict[str, float]
+    tone: dict[str, str]
+    # The person browsing has asked to see it, and awaits the answer.
+    asked: bool
     id: int
     time: float
     profile: str
     site: str
     category: str
-    scores: dict[str, float]
     caption: str
-    # The person browsing has asked to see it, and awaits the answer.
-    asked: bool
     correction: Label | None
 
 
@@ -70,10 +73,11 @@ class ReviewLog:
             item.caption,
             item.likeness,
             item.thumbnail,
+            json.dumps(item.tone),
         ]
         with self._database.transaction() as connection:
             connection.execute(
-                """INSERT INTO blocked VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                """INSERT INTO blocked VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
                     ON CONFLICT DO UPDATE SET asked = asked OR excluded.asked""",
                 [time.time(), date.today().isoformat(), item.profile, item.hash, asked, size, *found],
             )
@@ -94,12 +98,7 @@ class ReviewLog:
     def page(self, wanted: Filter, before: int | None = None) -> list[Entry]:
         """The newest first. `before` is the id at which the last page ended."""
         query = f"SELECT {_COLUMNS} {_MATCHING} AND (?6 IS NULL OR b.id < ?6) ORDER BY b.id DESC LIMIT {PAGE}"
-        return [
-            Entry(number, when, profile, site, category, json.loads(scores), caption, bool(asked), label)
-            for number, when, profile, site, category, scores, caption, asked, label in self._database.rows(
-                query, *_values(wanted), before
-            )
-        ]
+        return [_entry(*row) for row in self._database.rows(query, *_values(wanted), before)]
 
     def entries(self, wanted: Filter) -> Iterator[Entry]:
         page = self.page(wanted)
@@ -118,11 +117,17 @@ class ReviewLog:
         return int(self._database.rows("SELECT count(*) FROM blocked WHERE asked")[0][0])
 
     def item(self, number: int) -> Blocked | None:
-        query = """SELECT profile, hash, site, category, scores, caption, thumbnail, likeness
+        query = """SELECT profile, hash, site, category, scores, caption, thumbnail, likeness, tone
             FROM blocked WHERE id = ? AND time > ?"""
-        for profile, key, site, category, scores, *rest in self._database.rows(query, number, _oldest()):
-            return Blocked(profile, key, site, category, json.loads(scores), *rest)
+        for found in self._database.rows(query, number, _oldest()):
+            profile, key, site, category, scores, caption, thumbnail, likeness, tone = found
+            shown = caption, thumbnail, likeness, json.loads(tone)
+            return Blocked(profile, key, site, category, json.loads(scores), *shown)
         return None
+
+
+def _entry(scores: str, tone: str, asked: int, *rest: Any) -> Entry:
+    return Entry(json.loads(scores), json.loads(tone), bool(asked), *rest)
 
 
 def _oldest() -> float:

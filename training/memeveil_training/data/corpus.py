@@ -8,6 +8,7 @@ from memeveil_training.data.example import Example, stable_share
 from memeveil_training.data.memes import read_images
 from memeveil_training.data.reposts import on_one_side, repost_groups
 from memeveil_training.data.sentences import read_hatecheck, read_sentences
+from memeveil_training.errors import TrainingError
 from memeveil_training.table import Encoders, Table
 
 # Its label decides little, since `balanced` ignores it, and every meme takes a second to read and embed.
@@ -20,10 +21,6 @@ def _is_used(entry: Example) -> bool:
     ) < HARM_C_TRAINED_ON
 
 
-class CorpusError(Exception):
-    pass
-
-
 class Corpus:
     def __init__(self, folder: Path, cache: Path) -> None:
         self.cache = cache
@@ -32,7 +29,7 @@ class Corpus:
             self.sentences = read_sentences(folder)
             self._hatecheck = read_hatecheck(folder)
         except OSError as error:
-            raise CorpusError(
+            raise TrainingError(
                 f"Could not read {error.filename}: {error.strerror}. See docs/training.md for the layout."
             ) from error
         self._easel = Easel(self._images, cache / "drawn")

@@ -1,54 +1,33 @@
-"""Readers for the corpus's sets of images. A new set is one function and one row in READERS."""
+"""The default pack's images, with its categories. A new set is one function and one row in READERS."""
 
-import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
-import openpyxl
-
-from memeveil_training.data.example import HARMLESS, Example, Split, split_by
-
-HARM_C_SPLITS: dict[str, Split] = {"train": "train", "val": "validation", "test": "test"}
-
-
-def _json_lines(path: Path) -> list[Any]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]
+from memeveil_training.data.example import HARMLESS, Example, split_by
+from memeveil_training.data.published import read_set
+from memeveil_training.data.questions import TARGET
+from memeveil_training.data.shipped import rows_of
 
 
 def read_harm_c(folder: Path) -> Iterator[Example]:
-    for name, split in HARM_C_SPLITS.items():
-        for row in _json_lines(folder / "annotations" / f"{name}.jsonl"):
-            labels = {"harmful": float(row["labels"][0] != "not harmful")}
-            target = "".join(row["labels"][1:])
-            yield Example(
-                "harm-c", "meme", folder / "images" / row["image"], split, labels, row["text"], kind=target
-            )
+    for meme in read_set("harm-c", folder)[0]:
+        labels = {"harmful": float(meme.answers["harm"])}
+        target = TARGET.answers[meme.answers["target"]] if "target" in meme.answers else ""
+        yield Example("harm-c", "meme", meme.path, meme.split, labels, meme.text, kind=target)
 
 
 def read_multibully(folder: Path) -> Iterator[Example]:
-    header, *rows = openpyxl.load_workbook(folder / "labels.xlsx").worksheets[0].values
-    for row in (dict(zip(header, values, strict=False)) for values in rows):
-        if label := row["Img-Text-Label"]:
-            name, text = str(row["Img-Name"]), str(row["Img-Text"] or "")
-            yield Example(
-                "multibully",
-                "meme",
-                folder / "images" / name,
-                split_by(f"multibully {text or name}"),
-                {"bullying": float(label == "Bully")},
-                text,
-                too_small_to_read=True,
-                kind=str(row["Target"]).lower(),
-            )
+    for meme in read_set("multibully", folder)[0]:
+        labels = {"bullying": float(meme.answers["bullying"])}
+        yield Example("multibully", "meme", meme.path, meme.split, labels, meme.text, too_small_to_read=True)
 
 
 def read_religious_hate(folder: Path) -> Iterator[Example]:
-    for row in _json_lines(folder / "labels.jsonl"):
-        split = split_by(f"religious {row['text'] or row['img']}", test=0.2)
-        yield Example(
-            "religious-hate", "meme", folder / row["img"], split, {"hate": row["label"]}, row["text"]
-        )
+    for row in rows_of(folder / "labels.jsonl"):
+        name, text = row.text("img"), row.text("text")
+        labels = {"hate": float(row.choice(row.cell("label"), ["0", "1"]))}
+        split = split_by(f"religious {text or name}", test=0.2)
+        yield Example("religious-hate", "meme", folder / name, split, labels, text)
 
 
 def read_ordinary(folder: Path) -> Iterator[Example]:

@@ -8,8 +8,9 @@ import numpy as np
 from memeveil.judge.stages import Material
 from memeveil.models.pack import Pack
 from memeveil.models.quantize import VARIANTS
-from memeveil_training.data.corpus import Corpus, CorpusError
+from memeveil_training.data.corpus import Corpus
 from memeveil_training.data.example import CATEGORIES
+from memeveil_training.errors import TrainingError
 from memeveil_training.evaluation import refits, sections
 from memeveil_training.evaluation.changes import CHANGES, changed
 from memeveil_training.evaluation.report import write_report
@@ -26,7 +27,7 @@ STAGES = ["picture", "caption", "language", "head"]
 def evaluate(pack: Pack, corpus: Corpus, folder: Path) -> Path:
     manifest = pack.manifest
     if [stage.name for stage in manifest.stages] != STAGES or not set(CATEGORIES) <= set(manifest.categories):
-        raise CorpusError(
+        raise TrainingError(
             f"Only a pack with the stages {STAGES} and the categories {CATEGORIES} can be evaluated."
         )
     folder.mkdir(parents=True, exist_ok=True)

@@ -21,15 +21,17 @@ Brackets hold 95% bootstrap intervals. Where nothing was flagged the interval is
 
 def write_report(sections: list[Section], test: Scored, unseen: dict[str, Scored], folder: Path) -> Path:
     _plots(test, unseen).savefig(folder / "plots.png", dpi=80)
-    parts = [INTRODUCTION.format(pack=test.pack.id), *map(_markdown, sections)]
+    parts = [INTRODUCTION.format(pack=test.pack.id), *map(markdown_section, sections)]
     (path := folder / "report.md").write_text("\n".join(parts), encoding="utf-8")
     return path
 
 
-def _markdown(section: Section) -> str:
-    rows: list[Sequence[object]] = [section.columns, ["---"] * len(section.columns), *section.rows]
-    table = "".join(f"| {' | '.join(map(str, row))} |\n" for row in rows)
-    return f"## {section.title}\n\n{section.method}\n\n{table}"
+def markdown_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in [columns, ["---"] * len(columns), *rows])
+
+
+def markdown_section(section: Section) -> str:
+    return f"## {section.title}\n\n{section.method}\n\n{markdown_table(section.columns, section.rows)}"
 
 
 def _plots(test: Scored, unseen: dict[str, Scored]) -> Figure:

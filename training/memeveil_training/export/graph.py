@@ -47,4 +47,8 @@ def export_graph(
             entry.ClearField("metadata_props")
     del graph.value_info[:]
     target.write_bytes(model.SerializeToString())
-    return PackFile(target.name, checksum(target))
+    return pack_file(target)
+
+
+def pack_file(path: Path) -> PackFile:
+    return PackFile(path.name, checksum(path))

@@ -1,9 +1,8 @@
 """The OCR entry of a pack: the models inside RapidOCR's wheel."""
 
-from memeveil.models.manifest import Ocr, WheelFile
+from memeveil.models.manifest import RapidOcr, WheelFile
 
-RAPID_OCR = Ocr(
-    engine="rapidocr",
+RAPID_OCR = RapidOcr(
     detector=WheelFile(
         "rapidocr/models/PP-OCRv6_det_small.onnx",
         "090f04abcd9d9a7498bc4ebf677e4cb9bdce1fe4197ddb7e529f1ef44e1ff94f",

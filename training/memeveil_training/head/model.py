@@ -10,6 +10,7 @@ from memeveil_training.data.example import CATEGORIES
 from memeveil_training.head.prior import Prior
 from memeveil_training.language.model import TEXT_CATEGORIES
 from memeveil_training.systems.simclip import PROJECTED, SiameseFusion, classification_head
+from memeveil_training.systems.views import Views
 
 STAGES = ("picture", "caption", "language")
 NOISE = 0.3
@@ -65,7 +66,8 @@ class Head(nn.Module):
     def network_logits(self, inputs: Inputs) -> Tensor:
         picture, caption, language = (self.standardize[name](inputs[name]) for name in STAGES)
         understood = functional.normalize(self.language_projection(language), dim=-1)
-        logits: Tensor = self.classifier(torch.cat([self.fusion(picture, caption), understood], dim=-1))
+        fused, _ = self.fusion(Views(picture, caption))
+        logits: Tensor = self.classifier(torch.cat([fused, understood], dim=-1))
         return logits + inputs["language"][:, : len(TEXT_CATEGORIES)] @ self.skip if self.reads else logits
 
     def linear_features(self, inputs: Inputs) -> Tensor:

@@ -3,19 +3,14 @@
 import numpy as np
 
 from memeveil.models.manifest import Effect, OperatingPoint
+from memeveil_training.calibration import HIGHEST, LADDER
 from memeveil_training.data.example import CATEGORIES
 from memeveil_training.table import Table
 
-# The share of harmless memes that may be flagged, and with it the share of ordinary images.
-LADDER = {
-    **{0.01: 0.001, 0.02: 0.002, 0.03: 0.003, 0.05: 0.005, 0.07: 0.007, 0.10: 0.01},
-    **{0.13: 0.016, 0.17: 0.025, 0.21: 0.037, 0.25: 0.05, 0.32: 0.07, 0.40: 0.10, 0.50: 0.15},
-}
 # No one kind of ordinary image may take more than this many times their rate.
 KIND_ALLOWANCE = 3
 SEARCH_STEPS = 14
 LEAST_FOR_QUANTILE = 300
-HIGHEST = 1 - 1e-6
 
 
 def shares_at(rate: float) -> np.ndarray:

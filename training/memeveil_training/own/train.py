@@ -1,36 +1,27 @@
 """Holds some examples out, fits on the rest, calibrates, and compares the result with the default pack."""
 
-import math
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold
 
 from memeveil.judge.evidence import Evidence
-from memeveil.models.manifest import Effect, OperatingPoint
 from memeveil.models.pack import Pack
 from memeveil.moderation.labels import FINE, LEAST_TO_TRAIN
 from memeveil.moderation.tables import LabelError
 from memeveil.policy.decide import decide
 from memeveil.policy.profile import PRESETS
+from memeveil_training.calibration import operating_points
 from memeveil_training.data.reposts import repost_groups
 from memeveil_training.evaluation.figures import auroc
 from memeveil_training.own.export import export_pack
 from memeveil_training.own.probe import Folds, features_of, fit_probe
 
 FOLDS = 4
-HIGHEST = 1 - 1e-6
 
 
-@dataclass(frozen=True)
-class Trained:
-    pack: Pack
-    report: list[str]
-
-
-def train(base: Pack, evidence: list[Evidence], names: list[str], folder: Path) -> Trained:
-    """`names` has each example's category, or FINE."""
+def train(base: Pack, evidence: list[Evidence], names: list[str], folder: Path) -> list[str]:
+    """`names` has each example's category, or FINE. Returns the lines of a report."""
     labels, features = np.array(names), np.stack([features_of(entry) for entry in evidence])
     pictures = np.stack([entry.embeddings["picture"][0] for entry in evidence]).astype(np.float32)
     groups = repost_groups([entry.caption for entry in evidence], pictures, by_picture=False)
@@ -43,48 +34,24 @@ def train(base: Pack, evidence: list[Evidence], names: list[str], folder: Path) 
     seen, held_out = _folds(labels, groups)[0]
     targets = labels[seen, None] == np.array(categories)
     probe, unseen_scores = fit_probe(features[seen], targets, _folds(labels[seen], groups[seen]))
-    rates = [point.false_alarm_rate for point in base.manifest.operating_points]
-    points = [_operating_point(rate, unseen_scores, targets, categories) for rate in rates]
+    points = operating_points(unseen_scores, targets, categories)
     pack = export_pack(base, probe, categories, points, folder)
 
     own_scores = [
         dict(zip(categories, row, strict=True)) for row in probe.scores(features[held_out]).tolist()
     ]
     harmful = labels[held_out] != FINE
-    report = [
+    return [
         f"Trained on {len(seen)} images. Held out: {harmful.sum()} to block and {(~harmful).sum()} fine.",
         *_outcomes("This pack", pack, own_scores, harmful),
         *_outcomes("The default pack", base, [evidence[row].scores for row in held_out], harmful),
         f"It blocks only {', '.join(categories)}, as your examples show it. Its false alarms on other "
         "kinds of image are unmeasured, so for browsing add everyday pictures to the fine ones.",
     ]
-    return Trained(pack, report)
 
 
 def _folds(labels: np.ndarray, groups: np.ndarray) -> Folds:
     return list(StratifiedGroupKFold(FOLDS, shuffle=True, random_state=0).split(labels, labels, groups))
-
-
-def _operating_point(
-    rate: float, scores: np.ndarray, targets: np.ndarray, categories: list[str]
-) -> OperatingPoint:
-    fine = ~targets.any(axis=1)
-    # The categories share the rate. A new fine image is as likely to take any rank as these were.
-    allowed = max(0, math.floor(rate / len(categories) * (fine.sum() + 1)) - 1)
-    thresholds = np.clip(-np.sort(-scores[fine], axis=0)[allowed] + 1e-6, 1e-6, HIGHEST)
-    flags = scores >= thresholds
-    columns = list(enumerate(categories))
-    return OperatingPoint(
-        rate,
-        dict(zip(categories, thresholds.tolist(), strict=True)),
-        float(flags[fine].any(axis=1).mean()),
-        None,
-        {name: float(flags[targets[:, at]].any(axis=1).mean()) for at, name in columns},
-        {
-            name: Effect(float(flags[targets[:, at], at].mean()), float(flags[fine, at].mean()), None)
-            for at, name in columns
-        },
-    )
 
 
 def _outcomes(title: str, pack: Pack, scores: list[dict[str, float]], harmful: np.ndarray) -> list[str]:

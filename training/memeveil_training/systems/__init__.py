@@ -1,1 +1,1 @@
-"""The classifiers that fuse picture and caption."""
+"""Three published meme classifiers, and the one trainer for them."""

@@ -5,13 +5,14 @@ import { attempt, filePicker, note, veiledPicture } from "./controls.js";
 import { h } from "./dom.js";
 import { profilePicker } from "./profiles.js";
 import { chosenProfile, pointFor, rateOf } from "./state.js";
-import { categoryName } from "./words.js";
+import { categoryName, toneText } from "./words.js";
 
 /**
  * @typedef {object} Findings
  * @property {string | null} category
  * @property {string} action
  * @property {Record<string, number>} scores
+ * @property {Record<string, string>} tone
  * @property {string} text
  * @property {string[]} words
  * @property {number[][]} regions
@@ -57,7 +58,7 @@ async function inspect([file]) {
 }
 
 /** @param {Findings} findings */
-function show({ category, action, scores, text, words, regions, thumbnail }) {
+function show({ category, action, scores, tone, text, words, regions, thumbnail }) {
   const picture = veiledPicture(thumbnail);
   picture.ariaPressed = String(!category);
   for (const [left, top, right, bottom] of regions) {
@@ -78,6 +79,7 @@ function show({ category, action, scores, text, words, regions, thumbnail }) {
         words.map((word) => h("mark", {}, word)),
       ),
     regions.length > 0 && note("The outlined parts of the picture raised the score most."),
+    toneText(tone) && note(toneText(tone)),
     h("table", "scores", Object.entries(scores).map(scoreRow)),
   );
   return h("section", "card findings", picture, facts);

@@ -6,7 +6,7 @@ import { attempt, button, card, checkbox, danger, note, row, select, veiledPictu
 import { download, h, nodes, redraw, say } from "./dom.js";
 import { profileChoices } from "./profiles.js";
 import { state } from "./state.js";
-import { categoryName, counted, dateAndTime } from "./words.js";
+import { categoryName, counted, dateAndTime, toneText } from "./words.js";
 
 /**
  * @typedef {object} Entry
@@ -16,6 +16,7 @@ import { categoryName, counted, dateAndTime } from "./words.js";
  * @property {string} site
  * @property {string} category
  * @property {Record<string, number>} scores
+ * @property {Record<string, string>} tone
  * @property {string} caption
  * @property {string} thumbnail
  * @property {boolean} asked
@@ -144,6 +145,7 @@ function entryItem(entry) {
     h("small", {}, [dateAndTime(entry.time), entry.site, entry.profile].filter(Boolean).join(" · ")),
     entry.caption && h("p", { className: "caption", dir: "auto" }, entry.caption),
     h("small", {}, shown.map(([name, score]) => `${categoryName(name)} ${score.toFixed(2)}`).join(" · ")),
+    toneText(entry.tone) && h("small", {}, toneText(entry.tone)),
   ]);
   return h(
     "li",

@@ -47,3 +47,7 @@ export function catches({ caught }) {
   );
   return shares.length > 0 ? `Catches ${shares.join(" and ")}.` : "What it catches is unmeasured.";
 }
+
+/** @param {Record<string, string>} tone */
+export const toneText = (tone) =>
+  Object.keys(tone).length > 0 ? `Tone, as a guess: ${Object.values(tone).join(", ")}` : "";

@@ -1,0 +1,79 @@
+"""Reads captions with RapidOCR's models, on our own sessions.
+
+Against RapidOCR's own pipeline this skips the angle classifier, detects at a small size, and recognises
+each line at its real width.
+"""
+
+import math
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from rapidocr.ch_ppocr_det.utils import DBPostProcess
+from rapidocr.ch_ppocr_rec.utils import CTCLabelDecode
+from rapidocr.utils.process_img import get_rotate_crop_image
+
+from memeveil.judge import limits
+from memeveil.models import runtime
+from memeveil.models.manifest import RapidOcr
+from memeveil.models.sources import fetch
+
+STRIDE = 32
+TILE = 40 * STRIDE
+TILE_MARGIN = 3 * STRIDE
+LINE_HEIGHT = 48
+WIDEST_LINE = 3200
+LEAST_CONFIDENCE = 0.6
+
+
+class RapidReader:
+    def __init__(self, spec: RapidOcr, pack_folder: Path, threads: int = 0) -> None:
+        self._side = spec.detect_side
+        self._detector = runtime.open_session(fetch(spec.detector, pack_folder), threads)
+        self._recognizer = runtime.open_session(fetch(spec.recognizer, pack_folder), threads)
+        self._find_boxes = DBPostProcess(box_thresh=0.5, unclip_ratio=1.6, use_dilation=True)
+        self._find_boxes.max_candidates = 10 * limits.MAX_TEXT_BOXES
+        alphabet = self._recognizer.get_modelmeta().custom_metadata_map["character"]
+        self._decode = CTCLabelDecode(character=alphabet.splitlines())
+
+    def find(self, image: Image.Image) -> np.ndarray:
+        likelihood = self._detect(_as_input(image.resize(self._detection_size(image))))
+        quads, _ = self._find_boxes(likelihood, (image.height, image.width))
+        return np.array(quads, np.float32).reshape(-1, 4, 2)
+
+    def spell(self, pixels: np.ndarray, quad: np.ndarray) -> str:
+        return self._recognize(Image.fromarray(get_rotate_crop_image(pixels, quad)))
+
+    def _detection_size(self, image: Image.Image) -> tuple[int, int]:
+        """About the area of the detector's square. Long strips keep their width, and stickers grow."""
+        long, short = max(image.size), min(image.size)
+        scale = 1.25 * self._side / short if long > 2 * short else self._side / math.sqrt(long * short)
+        scale = max(min(scale, 1), 0.6 * self._side / long)
+        width, height = (max(1, round(side * scale / STRIDE)) * STRIDE for side in image.size)
+        return width, height
+
+    def _detect(self, tensor: np.ndarray) -> np.ndarray:
+        """A long image goes through in overlapping tiles, whose maps are joined before boxes are found."""
+        axis = 2 if tensor.shape[2] >= tensor.shape[3] else 3
+        length = tensor.shape[axis]
+        maps = []
+        for start in range(0, length, TILE):
+            first, end = max(0, start - TILE_MARGIN), min(length, start + TILE)
+            tile = tensor.take(range(first, min(length, end + TILE_MARGIN)), axis)
+            maps.append(
+                self._detector.run(None, {"x": tile})[0].take(range(start - first, end - first), axis)
+            )
+        return np.concatenate(maps, axis)
+
+    def _recognize(self, line: Image.Image) -> str:
+        width = int(np.clip(round(line.width * LINE_HEIGHT / line.height), 8, WIDEST_LINE))
+        tensor = _as_input(line.resize((width, LINE_HEIGHT), Image.Resampling.BILINEAR))
+        # A few widths, not hundreds, let ONNX Runtime reuse the kernels that it has chosen.
+        tensor = np.pad(tensor, [(0, 0), (0, 0), (0, 0), (0, -width % STRIDE)])
+        [(text, confidence)], _ = self._decode(self._recognizer.run(None, {"x": tensor})[0])
+        return text.strip() if confidence >= LEAST_CONFIDENCE else ""
+
+
+def _as_input(image: Image.Image) -> np.ndarray:
+    blue_first = np.asarray(image, np.float32)[:, :, ::-1]
+    return np.ascontiguousarray(blue_first.transpose(2, 0, 1)[None]) / 127.5 - 1

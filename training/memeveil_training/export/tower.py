@@ -1,0 +1,66 @@
+"""A pretrained encoder, and its export as a stage whose published weights are downloaded, not copied."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import torch
+from huggingface_hub import hf_hub_download
+from safetensors import safe_open
+from torch import Tensor, nn
+
+from memeveil.models.manifest import HubFile, Pixels, Stage, Tokens
+from memeveil.models.sources import checksum, fetch
+from memeveil_training.errors import TrainingError
+from memeveil_training.export.graph import export_graph
+
+Side = Literal["picture", "caption"]
+# An ONNX file holds 2 GB.
+MOST_WEIGHTS = 500_000_000
+
+
+@dataclass(frozen=True)
+class Tower:
+    # A caption's module takes tokens, and a mask if some are padding.
+    module: nn.Module
+    reads: Pixels | Tokens
+    checkpoint: HubFile | None
+    quantize: bool = True
+
+
+def hub_file(repo: str, file: str) -> HubFile:
+    """Pins what the repository holds today."""
+    path = Path(hf_hub_download(repo, file))
+    return HubFile(file, checksum(path), repo, path.parent.name)
+
+
+def export_tower(tower: Tower, folder: Path) -> Stage:
+    if (count := sum(weight.numel() for weight in tower.module.parameters())) > MOST_WEIGHTS:
+        raise TrainingError(f"A pack's stage holds {MOST_WEIGHTS:,} weights at most, and this has {count:,}.")
+    reads, shapes = tower.reads, None
+    if isinstance(reads, Pixels):
+        side, inputs = "picture", {"pixels": torch.zeros(1, 3, reads.size, reads.size)}
+    else:
+        side, inputs = "caption", {"tokens": torch.full((1, reads.length), 5)}
+        if reads.pad_id is None:
+            shapes = [{1: torch.export.Dim("length", min=2, max=reads.length)}]
+    module = tower.module.cpu()
+    downloaded = _unchanged(module, tower.checkpoint) if tower.checkpoint else {}
+    graph = export_graph(module, inputs, folder / f"{side}.onnx", downloaded, shapes)
+    weights = tower.checkpoint if downloaded else None
+    return Stage(side, graph, dict.fromkeys(inputs, reads), weights, quantize=tower.quantize)
+
+
+def _unchanged(module: nn.Module, checkpoint: HubFile) -> dict[str, str]:
+    """Maps tensors to their names in the checkpoint. By value, since libraries rename them."""
+    with safe_open(fetch(checkpoint, Path()), framework="pt") as file:
+        published = {_digest(file.get_tensor(name)): name for name in file.keys()}  # noqa: SIM118 - not a dict
+    own = (
+        (name, _digest(tensor)) for name, tensor in module.state_dict().items() if tensor.is_floating_point()
+    )
+    return {name: published.pop(digest) for name, digest in own if digest in published}
+
+
+def _digest(tensor: Tensor) -> tuple[torch.Size, bytes]:
+    return tensor.shape, hashlib.sha1(tensor.detach().float().contiguous().numpy().tobytes()).digest()
