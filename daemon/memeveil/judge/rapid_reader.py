@@ -28,7 +28,7 @@ LEAST_CONFIDENCE = 0.6
 
 class RapidReader:
     def __init__(self, spec: RapidOcr, pack_folder: Path, threads: int = 0) -> None:
-        self._side = spec.detect_side
+        self._side, self._squeeze = spec.detect_side, spec.squeeze
         self._detector = runtime.open_session(fetch(spec.detector, pack_folder), threads)
         self._recognizer = runtime.open_session(fetch(spec.recognizer, pack_folder), threads)
         self._find_boxes = DBPostProcess(box_thresh=0.5, unclip_ratio=1.6, use_dilation=True)
@@ -66,7 +66,7 @@ class RapidReader:
         return np.concatenate(maps, axis)
 
     def _recognize(self, line: Image.Image) -> str:
-        width = int(np.clip(round(line.width * LINE_HEIGHT / line.height), 8, WIDEST_LINE))
+        width = int(np.clip(round(self._squeeze * line.width * LINE_HEIGHT / line.height), 8, WIDEST_LINE))
         tensor = _as_input(line.resize((width, LINE_HEIGHT), Image.Resampling.BILINEAR))
         # A few widths, not hundreds, let ONNX Runtime reuse the kernels that it has chosen.
         tensor = np.pad(tensor, [(0, 0), (0, 0), (0, 0), (0, -width % STRIDE)])

@@ -74,6 +74,8 @@ class RapidOcr(Entry, frozen=True, tag_field="engine", tag="rapidocr"):
     detector: Source
     recognizer: Source
     detect_side: Annotated[int, Meta(ge=32, le=4096)]
+    # A line is read at this share of its width.
+    squeeze: Annotated[float, Meta(ge=0.25, le=1)] = 1.0
 
 
 class EasyOcr(Entry, frozen=True, tag_field="engine", tag="easyocr"):
