@@ -19,6 +19,7 @@ PROGRAMS: dict[str, tuple[tuple[str, ...], str | None]] = {
     "trayer": (("trayer",), "trayer"),
     "dbus-daemon": (("dbus-daemon",), "dbus-daemon"),
     "desktop-file-validate": (("desktop-file-validate",), "desktop-file-utils"),
+    "strace": (("strace",), "strace"),
     "npm": (("npm",), "npm"),
 }
 WITHOUT_PROGRAMS = ("fonts-dejavu-core", "python3-gi", "gir1.2-gtk-3.0")

@@ -11,7 +11,15 @@ from pathlib import Path
 from program import Installed, Program, ask, may_delete
 
 # By name, since MEMEVEIL_HOME may be a folder that holds other things too.
-DATA_FILES = ("memeveil.sqlite", "memeveil.sqlite-journal", "daemon.json", "daemon.lock", "last-start.txt")
+DATA_FILES = (
+    "memeveil.sqlite*",
+    "memeveil.lifeboat*",
+    "memeveil.log*",
+    "daemon.json*",
+    "daemon.lock",
+    "last-start.txt",
+)
+DATA_FOLDERS = ("extensions", "damaged-????-??-??-*")
 COMMAND = Path.home() / ".local" / "bin" / "memeveil"
 
 
@@ -56,9 +64,10 @@ def remove(_arguments: Namespace) -> None:
     shutil.rmtree(program.folder)
     shutil.rmtree(Path(status["cache"], "models"), ignore_errors=True)
     if may_delete(data := Path(status["data"])):
-        for name in DATA_FILES:
-            (data / name).unlink(missing_ok=True)
-        shutil.rmtree(data / "extensions", ignore_errors=True)
+        for file in (path for name in DATA_FILES for path in data.glob(name)):
+            file.unlink()
+        for folder in (path for name in DATA_FOLDERS for path in data.glob(name)):
+            shutil.rmtree(folder, ignore_errors=True)
         with suppress(OSError):
             data.rmdir()
     print(

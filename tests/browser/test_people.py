@@ -203,6 +203,8 @@ def test_a_caption_stays_text_in_the_review(settings, browser, web):
     with settings:
         settings.go("review")
         settings.sees(MARKUP)
+        settings.sees("Tone, as a guess: negative")
+        settings.photograph("tone")
         blur = "return getComputedStyle(document.querySelector('.entries img')).filter"
         assert "blur" in browser.run(blur)
         browser.run("document.querySelector('.entries li').focus()")
@@ -257,6 +259,10 @@ def test_every_view_passes_the_accessibility_audit(settings, browser, scheme):
         settings.go("filter")
         browser.run("scrollTo(0, 900)")
         settings.photograph(scheme)
+        loaded = browser.run(
+            "return performance.getEntriesByType('resource').map((each) => new URL(each.name).origin)"
+        )
+        assert set(loaded) == {browser.run("return location.origin")}
 
 
 def test_the_popup_opens_the_settings_and_another_site_cannot_use_them(daemon, browser):

@@ -93,3 +93,7 @@ def test_damage_anywhere_gives_frames_or_a_coded_refusal(format, at, junk):
     with contextlib.suppress(Unjudgeable):
         frames = decode(FILES[format][:at] + junk + FILES[format][at + len(junk) :])
         assert frames and all(frame.mode == "RGB" for frame in frames)
+
+
+def test_damaged_metadata_does_not_stop_a_picture():
+    assert distance(decode(encoded(MEME, "JPEG", exif=b"Exif\0\0garbage"))[0]) < 6

@@ -17,7 +17,7 @@ FILLER = "The committee met on Tuesday and agreed on the budget for the new libr
 
 
 def category(judge, data):
-    return decide(judge.judge([data]).scores, BALANCED, {}).category
+    return decide(judge.judge([data], BALANCED).scores, BALANCED, {}).category
 
 
 def page_of(lines, size, spacing):
@@ -99,3 +99,22 @@ def test_the_daemon_loads_no_runtime_and_the_judge_no_torch():
     for module, unwanted in (("cli.run", "onnxruntime"), ("judge.judge", "torch"), ("models.build", "torch")):
         check = f"import sys, memeveil.{module}; sys.exit({unwanted!r} in sys.modules)"
         assert subprocess.call([sys.executable, "-c", check]) == 0
+
+
+def test_the_gate_clears_a_landscape_unless_it_carries_cruel_small_print(real_judge):
+    picture = draw_picture()
+    cleared, thorough = (real_judge.judge([encoded(picture)], limits) for limits in (BALANCED, None))
+    assert "picture" in thorough.seconds and "picture" not in cleared.seconds
+    assert all(thorough.scores[name] <= cleared.ceilings[name] < BALANCED[name] for name in BALANCED)
+    assert cleared.likeness == thorough.likeness and thorough.ceilings is None
+    ImageDraw.Draw(picture).text(
+        (10, 20), ABUSIVE, "white", ImageFont.load_default(14), stroke_width=1, stroke_fill="black"
+    )
+    assert category(real_judge, encoded(picture)) is not None
+
+
+def test_a_meme_has_a_tone_and_a_bare_picture_none(real_judge):
+    questions = Pack.open().manifest.tone.questions
+    tone = real_judge.judge([encoded(draw_meme(ABUSIVE))]).tone
+    assert tone.keys() == questions.keys() and tone["sentiment"] == "negative"
+    assert real_judge.judge([encoded(draw_picture())]).tone == {}

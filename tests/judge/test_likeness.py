@@ -2,7 +2,7 @@ import pytest
 from PIL import ImageOps
 
 from memeveil.judge.decode import decode
-from memeveil.judge.likeness import Likeness, alike_at_a_glance, same_caption
+from memeveil.judge.likeness import Glances, Likeness, same_caption
 from tests.support.memes import draw_meme, encoded
 
 CAPTION, OPPOSITE = "these people are welcome in our town", "these people are not welcome in our town"
@@ -20,7 +20,11 @@ COPIES = {
 def test_copies_are_recognised(change, seed):
     meme = draw_meme(CAPTION, seed)
     original, copy = Likeness.of(meme, CAPTION), Likeness.of(COPIES[change](meme), CAPTION.replace("l", "i"))
-    assert copy.is_copy_of(original) and alike_at_a_glance(copy, [original]) == [0]
+    glances = Glances()
+    for key in ("gone", "kept"):
+        glances.add(key, original)
+    glances.remove("gone")
+    assert copy.is_copy_of(original) and glances.alike(copy) == ["kept"]
 
 
 def test_another_caption_or_another_picture_is_another_meme():

@@ -8,7 +8,7 @@ from safetensors.numpy import save_file
 from memeveil.models import build, runtime
 from memeveil.models.manifest import PackFile, Stage
 from memeveil.models.quantize import VARIANTS
-from memeveil.models.shelf import Shelf
+from memeveil.models.shelf import Shelf, variant_of
 from memeveil.models.sources import checksum
 
 RNG = np.random.default_rng(0)
@@ -68,19 +68,35 @@ def test_the_faster_variant_is_kept_unless_the_gain_is_noise(seconds, chosen):
     assert build.choose(dict(zip([Path("faithful"), Path("rough")], seconds, strict=True))) == Path(chosen)
 
 
-def test_cuda_is_asked_for_only_with_a_driver_and_the_provider_that_runs_is_reported(
-    stage, tmp_path, monkeypatch
-):
-    choose = runtime.wanted_providers.__wrapped__
-    monkeypatch.setattr(runtime.ort, "get_available_providers", lambda: [runtime.CUDA, runtime.CPU])
-    monkeypatch.setattr(runtime.ort, "preload_dlls", lambda: None)
-    for has_driver, expected in ((True, [runtime.CUDA, runtime.CPU]), (False, [runtime.CPU])):
-        monkeypatch.setattr(runtime, "has_nvidia_driver", lambda found=has_driver: found)
-        assert choose() == expected
-    monkeypatch.undo()
+@pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: data[:5000] + b"!" + data[5001:]])
+def test_a_damaged_model_is_built_again(stage, tmp_path, damage):
+    shelf = Shelf(tmp_path / "shelf", "dynamic")
+    whole = (model := shelf.model_for(stage, tmp_path)).read_bytes()
+    assert shelf.unbuilt([stage]) == []
+    model.write_bytes(damage(whole))
+    assert shelf.unbuilt([stage]) == [stage]
+    assert shelf.build(stage, tmp_path).read_bytes() == whole
 
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    monkeypatch.setattr(runtime, "wanted_providers", lambda: [runtime.CUDA, runtime.CPU])
-    model = Shelf(tmp_path / "shelf").model_for(stage, tmp_path)
-    assert model.name.endswith(".blockwise.onnx")
-    assert runtime.provider_of(runtime.open_session(model)) == "CPU"
+
+def test_an_accelerator_and_the_processor_each_get_their_own_model(stage, tmp_path, monkeypatch):
+    shelf = Shelf(tmp_path / "shelf")
+    monkeypatch.setattr(runtime, "accelerator", lambda: runtime.CUDA)
+    half = shelf.model_for(stage, tmp_path)
+    monkeypatch.setattr(runtime, "accelerator", lambda: None)
+    assert variant_of(half) == "half" and variant_of(shelf.model_for(stage, tmp_path)) in VARIANTS
+    outputs = [
+        runtime.open_session(path).run(None, {"tokens": TOKENS})[0] for path in (half, shelf.find(stage))
+    ]
+    assert np.linalg.norm(outputs[0] - outputs[1]) < 0.03 * np.linalg.norm(outputs[1])
+
+
+def test_one_huge_token_does_not_crush_the_others(tmp_path):
+    layer = RNG.normal(size=(256, 64)).astype(np.float32)
+    header = '<ir_version: 10, opset_import: ["": 20]> narrowing (float[1, 4, 256] x) => (float[1, 4, 64] y)'
+    model = onnx.parser.parse_model(f"{header} {{ y = MatMul(x, layer) }}")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(layer, "layer"))
+    onnx.save(model, tmp_path / "float.onnx")
+    VARIANTS["dynamic"](tmp_path / "float.onnx", tmp_path / "small.onnx")
+    tokens = (RNG.random((1, 4, 256)) * [[1], [1], [1], [1000]]).astype(np.float32)
+    [output] = runtime.open_session(tmp_path / "small.onnx").run(None, {"x": tokens})
+    assert np.linalg.norm((output - tokens @ layer)[0, :3]) < 0.03 * np.linalg.norm((tokens @ layer)[0, :3])

@@ -1,11 +1,13 @@
 import json
 import shutil
 
+import onnx
 import pytest
 
 from memeveil.models.errors import ModelError
-from memeveil.models.manifest import PackFile
+from memeveil.models.manifest import HubFile, PackFile
 from memeveil.models.pack import DEFAULT_PACK, MANIFEST, Pack
+from memeveil.models.runtime import open_session
 from memeveil.models.sources import checksum, fetch
 from memeveil.policy.profile import PRESETS
 
@@ -63,3 +65,35 @@ def test_a_download_reports_its_progress(tmp_path, monkeypatch):
     shares = []
     fetch(Pack.open().manifest.stages[1].inputs["tokens"].tokenizer, tmp_path, shares.append)
     assert shares == sorted(shares) and shares[-1] == 1
+
+
+def test_a_hub_file_cannot_climb_out_of_its_repository(tmp_path):
+    with pytest.raises(ModelError, match="outside"):
+        fetch(HubFile("../../secret", "0" * 64, "a/b", "main"), tmp_path)
+
+
+def test_a_graph_cannot_read_tensors_from_outside_its_pack(tmp_path):
+    (tmp_path / "secret").write_bytes(bytes(8))
+    (pack := tmp_path / "pack").mkdir()
+    model = onnx.parser.parse_model(
+        '<ir_version: 10, opset_import: ["": 20]> g (float[2] x) => (float[2] y) { y = Add(x, w) }'
+    )
+    tensor = model.graph.initializer.add(name="w", dims=[2], data_type=1, data_location="EXTERNAL")
+    location = tensor.external_data.add(key="location")
+    (pack / "link").symlink_to(tmp_path / "secret")
+    for location.value in ("../secret", str(tmp_path / "secret"), "link"):
+        (pack / "graph.onnx").write_bytes(model.SerializeToString())
+        with pytest.raises(ModelError):
+            open_session(pack / "graph.onnx")
+
+
+def test_an_interrupted_or_damaged_download_is_made_good(tmp_path, monkeypatch):
+    def interrupt(_share):
+        raise ConnectionError
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    source = Pack.open().manifest.stages[1].inputs["tokens"].tokenizer
+    with pytest.raises(ModelError, match="run the same command again"):
+        fetch(source, tmp_path, interrupt)
+    fetch(source, tmp_path).write_bytes(b"damaged")
+    assert checksum(fetch(source, tmp_path)) == source.sha256

@@ -3,6 +3,7 @@ import time
 
 import aiohttp
 import pytest
+from yarl import URL
 
 from memeveil.server.pairing import code_of
 from tests.support.client import secret_of, upload
@@ -49,8 +50,9 @@ async def test_of_two_browsers_racing_with_one_code_only_one_pairs(connect, stor
     assert (await second.prove())["code"] == "not_paired"
 
 
-async def test_a_code_expires(connect, store, monkeypatch):
-    secret, later = store.credentials.invite(), time.time() + 25 * 3600
+@pytest.mark.parametrize("hours", [25, -25])
+async def test_a_code_expires_and_a_clock_set_back_does_not_keep_it(connect, store, monkeypatch, hours):
+    secret, later = store.credentials.invite(), time.time() + hours * 3600
     monkeypatch.setattr(time, "time", lambda: later)
     assert (await (await connect()).hello(secret))["code"] == "not_paired"
 
@@ -77,3 +79,15 @@ async def test_nothing_is_judged_before_the_handshake(connect, tmp_path):
     assert (await client.socket.receive_json())["code"] == "bad_message"
     assert (await client.socket.receive()).type is aiohttp.WSMsgType.CLOSE
     assert not (tmp_path / "judged").exists()
+
+
+async def test_a_guessed_code_is_refused(connect, store):
+    store.credentials.invite()
+    assert (await (await connect()).hello(bytes(16)))["code"] == "not_paired"
+
+
+@pytest.mark.parametrize("path", ["../app.py", "..%2fapp.py", "%2e%2e/%2e%2e/store/store.py", "/etc/passwd"])
+async def test_no_path_leaves_the_pages_folder(session, server, path):
+    assert (
+        await session.get(URL(f"http://127.0.0.1:{server.port}/settings/{path}", encoded=True))
+    ).status == 404

@@ -1,6 +1,7 @@
 """A locked profile, by every route."""
 
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -122,11 +123,15 @@ async def test_wrong_tries_are_limited_across_restarts_and_clock_changes(store, 
         assert (await refusal(Lock(Store(tmp_path).credentials), "0000")).code == "wrong_pin"
     lock, start = Lock(Store(tmp_path).credentials), time.time()
     assert (await refusal(lock, PIN)).code == "wait"
+    clock = SimpleNamespace(time=lambda: time.time(), monotonic=lambda: 0)
+    monkeypatch.setattr("memeveil.service.lock.time", clock)
     monkeypatch.setattr(time, "time", lambda: start + 31)
     assert (await refusal(lock, "0000")).code == "wrong_pin"
-    monkeypatch.setattr(time, "time", lambda: start - 10**6)
-    assert "60 seconds" in str(await refusal(lock, PIN))
+    for jump in (10**6, -(10**6)):
+        monkeypatch.setattr(time, "time", lambda jump=jump: start + jump)
+        assert "60 seconds" in str(await refusal(lock, PIN))
     monkeypatch.setattr(time, "time", lambda: start - 10**6 + 61)
+    clock.monotonic = lambda: 61
     await lock.check(PIN)
     assert store.credentials.pin().failures == 0
 

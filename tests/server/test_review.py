@@ -1,6 +1,9 @@
 import csv
 import io
 import time
+from types import SimpleNamespace
+
+import pytest
 
 from memeveil.store.review_log import Blocked, Filter, ReviewLog
 from tests.support.memes import captioned, draw_picture, encoded
@@ -72,5 +75,29 @@ def test_it_is_bounded_in_size_and_in_time_and_requests_go_last(store, monkeypat
     later = time.time() + 30 * 86400 + 1
     monkeypatch.setattr(time, "time", lambda: later)
     assert log.page(Filter()) == []
-    log.expire()
+    log.expire(later)
     assert store.database.rows("SELECT * FROM blocked") == []
+
+
+async def test_a_clock_that_is_wrong_for_a_moment_erases_nothing(service, store, monkeypatch):
+    store.log.add(Blocked("child", "hash", "", "hate", {}, "kept", b"", b""))
+    now = time.time()
+    readings = iter([now, now + 10**8, now + 10**8, now, now + 10**8, now + 10**8])
+    left = []
+
+    async def sleep(_seconds):
+        left.append(len(store.database.rows("SELECT 1 FROM blocked")))
+        if len(left) == 4:
+            raise TimeoutError
+
+    monkeypatch.setattr("memeveil.service.review.time", SimpleNamespace(time=lambda: next(readings, now)))
+    monkeypatch.setattr("memeveil.service.review.asyncio", SimpleNamespace(sleep=sleep))
+    with pytest.raises(TimeoutError):
+        await service.review.keep_expiring()
+    assert left == [1, 1, 1, 0]
+
+
+async def test_the_log_has_each_images_tone(page, connect, store):
+    child = await (await connect()).sign_in(store.credentials.invite("child"))
+    await child.ask(captioned("cruel"))
+    assert [entry["tone"] for entry in (await page.ok("GET log"))["entries"]] == [{"sentiment": "negative"}]

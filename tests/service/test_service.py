@@ -56,7 +56,7 @@ async def test_passing_a_thumbnail_never_clears_the_full_size(service):
 
 def test_the_cache_is_bounded_in_bytes_and_drops_the_least_used():
     cache, evidence = (
-        EvidenceCache(most_bytes=10_000),
+        EvidenceCache(most_bytes=12_000),
         Evidence({}, "", Likeness.of(draw_picture(), ""), {}, b""),
     )
     for key in "ab":

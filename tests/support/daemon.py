@@ -49,7 +49,7 @@ class Daemon:
     def __init__(self, home, fast=True, **environment):
         self.home, self.fast, self.environment = Path(home), fast, environment
         self.home.mkdir(parents=True, exist_ok=True)
-        self.process = None
+        self.process, self.wrapper = None, []
         if not fast:
             share_models(self.home)
 
@@ -66,7 +66,7 @@ class Daemon:
         log = self.home / "output.txt"
         with log.open("w") as output:
             self.process = subprocess.Popen(
-                [sys.executable, "-u", "-m", *module],
+                [*self.wrapper, sys.executable, "-u", "-m", *module],
                 cwd=ROOT,
                 env=environment_of(self.home) | self.environment,
                 stdout=output,

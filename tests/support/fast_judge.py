@@ -4,22 +4,24 @@ import io
 import os
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from memeveil.judge.decode import decode
-from memeveil.judge.evidence import Evidence, Reasons
+from memeveil.judge.evidence import Evidence, Reasons, is_cleared
 from memeveil.judge.likeness import Likeness
 from memeveil.judge.thumbnail import thumbnail_of
 from memeveil.judge.topics import Topic
-from memeveil.models.errors import ModelError
+from memeveil.models.errors import DeviceLost, ModelError
 from memeveil.models.manifest import Manifest, OperatingPoint, PackFile, RapidOcr, Stage
 from memeveil.models.pack import Pack
 
 CRASH, HANG = b"crash the worker", b"hang the worker"
+# What its gate takes a harmless image's score to be, at most.
+CEILING = 0.45
 _NO_FILE = PackFile("none", "0" * 64)
 FAST_PACK = Pack(
     Path(),
@@ -40,12 +42,13 @@ FAST_PACK = Pack(
 @dataclass
 class FastJudge:
     home: Path
+    at_once: int = 1
     provider = "CPU"
 
     def __call__(self, announce):
         return self
 
-    def judge(self, files):
+    def judge(self, files, thresholds=None):
         with (self.home / "judged").open("a") as log:
             log.write(f"{len(files[0])}\n")
         while (self.home / "hold").exists() or files == [HANG]:
@@ -70,6 +73,32 @@ class FastJudge:
 
     def topic(self, words):
         return Topic(words, {})
+
+
+class GatedJudge(FastJudge):
+    def judge(self, files, thresholds=None):
+        evidence, ceilings = super().judge(files), {"hate": CEILING}
+        if thresholds is not None and evidence.scores["hate"] < CEILING and is_cleared(ceilings, thresholds):
+            return replace(evidence, scores={"hate": 0.0}, ceilings=ceilings)
+        return evidence
+
+
+@dataclass
+class JudgeOnAFailingCard(FastJudge):
+    fails_to_load: bool = False
+
+    def __call__(self, announce):
+        from memeveil.models import runtime
+
+        self.provider = "CPU" if runtime._cpu_only else "CUDA"
+        if self.fails_to_load and self.provider == "CUDA":
+            raise DeviceLost("out of memory")
+        return self
+
+    def judge(self, files, thresholds=None):
+        if self.provider == "CUDA":
+            raise DeviceLost("out of memory")
+        return super().judge(files)
 
 
 def refuse_to_load(announce):

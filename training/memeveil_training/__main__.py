@@ -5,6 +5,8 @@ import shutil
 import sys
 from pathlib import Path
 
+import msgspec
+
 from memeveil.models.errors import ModelError
 from memeveil.models.manifest import FORMAT, Manifest, Stage
 from memeveil.models.pack import DEFAULT_PACK, Pack
@@ -19,10 +21,12 @@ from memeveil_training.export.siglip import siglip_tower
 from memeveil_training.export.topics import export_topics
 from memeveil_training.export.tower import export_tower
 from memeveil_training.features import Features
+from memeveil_training.gate import export_glance, fit_gate
 from memeveil_training.head.fit import Aids, calibrated_head
 from memeveil_training.language.encoders import ENCODERS
 from memeveil_training.language.fit import Recipe, chosen_sentences, fit_language, hate_auroc_by_source
 from memeveil_training.table import Encoders
+from memeveil_training.tone import export_tone, fit_guessers
 
 
 def make_stages(corpus: Corpus, recipe: Recipe, folder: Path) -> list[Stage]:
@@ -41,10 +45,11 @@ def make_pack(corpus: Corpus, stages: list[Stage], folder: Path) -> Pack:
     table = corpus.table(encoders)
     head, points = calibrated_head(table, Aids.of(corpus.sentences, encoders))
     topics = export_topics(table, encoders, folder)
-    manifest = Manifest(
-        FORMAT, "default", RAPID_OCR, [*stages, export_head(head, folder)], list(CATEGORIES), points, topics
-    )
-    return Pack(folder, manifest)
+    tone_stage, tone = export_tone(fit_guessers(corpus.folder, corpus.cache), folder)
+    stages = [*stages, tone_stage, export_head(head, folder)]
+    manifest = Manifest(FORMAT, "default", RAPID_OCR, stages, list(CATEGORIES), points, topics, tone)
+    gate = fit_gate(Pack(folder, manifest), export_glance(folder), corpus)
+    return Pack(folder, msgspec.structs.replace(manifest, gate=gate))
 
 
 def main() -> None:

@@ -20,7 +20,8 @@ from memeveil.judge.ocr import Reader
 from memeveil.judge.stages import Material, StageRunner
 from memeveil.models.manifest import Ocr, Stage
 from memeveil.models.pack import fingerprint
-from memeveil.models.shelf import RECIPE, Shelf
+from memeveil.models.resources import reuse_freed_memory
+from memeveil.models.shelf import RECIPE, Shelf, variant_of
 from memeveil.models.sources import checksum
 
 # Raise it when a change to decoding, OCR or preprocessing outdates what is cached.
@@ -37,6 +38,7 @@ class Features:
         cache.mkdir(parents=True, exist_ok=True)
         self.pack_folder = pack_folder
         self._shelf = Shelf(cache / "models" / (variant or ""), variant)
+        reuse_freed_memory()
         self._db = sqlite3.connect(cache / "features.sqlite", timeout=60, isolation_level=None)
         self._db.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
@@ -47,7 +49,7 @@ class Features:
         return StageRunner(stage, self.pack_folder, self._shelf, threads=1)
 
     def variant_of(self, stage: Stage) -> str:
-        return self._shelf.model_for(stage, self.pack_folder).suffixes[0][1:]
+        return variant_of(self._shelf.model_for(stage, self.pack_folder))
 
     def captions(self, ocr: Ocr, paths: Sequence[Path]) -> list[str]:
         def start() -> Callable[[Path], bytes]:

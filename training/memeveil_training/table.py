@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from memeveil.models.manifest import Ocr, Pixels, Stage
+from memeveil.models.manifest import Ocr, Pixels, Stage, Tokens
 from memeveil_training.data.example import Example
 from memeveil_training.features import Features
 from memeveil_training.language.model import TEXT_CATEGORIES
@@ -60,7 +60,7 @@ def pool_windows(windows: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Encoders:
-    """The part of a pack that comes before its head."""
+    """Runs those of a pack's stages that read the picture or the caption."""
 
     ocr: Ocr
     stages: list[Stage]
@@ -70,7 +70,7 @@ class Encoders:
         return {
             stage.name: np.stack([pool_windows(windows) for windows in self.cache.of_texts(stage, texts)])
             for stage in self.stages
-            if not _reads_pixels(stage)
+            if stage.reads_only(Tokens)
         }
 
     def table_of(self, examples: list[Example]) -> Table:
@@ -81,10 +81,6 @@ class Encoders:
         pictures = {
             stage.name: self.cache.of_pictures(stage, [each.path for each in examples])
             for stage in self.stages
-            if _reads_pixels(stage)
+            if stage.reads_only(Pixels)
         }
         return Table(examples, captions, pictures | self.read_texts(captions), np.arange(len(examples)))
-
-
-def _reads_pixels(stage: Stage) -> bool:
-    return any(isinstance(spec, Pixels) for spec in stage.inputs.values())

@@ -13,6 +13,12 @@ def port(text: str) -> int:
     return int(text)
 
 
+def count(text: str) -> int:
+    if not 1 <= int(text) <= 1000:
+        raise argparse.ArgumentTypeError("give a number from 1 to 1000")
+    return int(text)
+
+
 def share(text: str) -> float:
     value = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
     if not 0 <= value < 1:
@@ -46,6 +52,7 @@ def build_parser() -> argparse.ArgumentParser:
     run.add_argument("--no-tray", action="store_true", help="show no tray icon")
     run.add_argument("--background", action="store_true", help="stay up if the models fail, and open nothing")
     run.add_argument("--family", type=Path, metavar="DIR", help="where a family install keeps its extensions")
+    run.add_argument("--models", type=Path, metavar="DIR", help="keep the built models here")
     settings = command("settings", "open the settings page")
     settings.add_argument("--print-url", action="store_true", help="print a one-time address for it instead")
     for started_by_the_system in (run, settings):
@@ -67,6 +74,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--topic", action="append", default=[], metavar="TEXT", help="also flag this; repeatable"
     )
     scan.add_argument("--explain", action="store_true", help="find the words and regions behind each flag")
+    scan.add_argument("--thorough", action="store_true", help="give every image the full models, and a tone")
     scan.add_argument("--report", type=Path, metavar="FILE.html", help="also write a sortable contact sheet")
 
     tune = command("tune", "propose thresholds from your own labelled examples", with_pack=True)
@@ -128,10 +136,19 @@ def build_parser() -> argparse.ArgumentParser:
     for option in ("--launcher", "--login"):
         desktop.add_argument(option, choices=["on", "off"])
 
+    bench = command("bench", "measure the speed on this computer", with_pack=True)
+    for kind in ("memes", "ordinary"):
+        bench.add_argument(f"--{kind}", type=Path, metavar="DIR", help="take these images, not drawn ones")
+    bench.add_argument(
+        "--count", type=count, default=20, help="memes at 512 px; the mix has twice as many: 20"
+    )
+    bench.add_argument("--alone", action="store_true", help="leave the plain stack out")
+    bench.add_argument("--json", action="store_true", help="print one JSON object")
     command("doctor", "say what works, and how to fix the rest", with_pack=True)
     evaluate = command("evaluate", "score a pack on the corpus (extra: train)", with_pack=True)
     evaluate.add_argument("--corpus", type=Path, required=True, metavar="DIR", help="see docs/training.md")
     evaluate.add_argument(
         "--out", type=Path, default=Path("evaluation"), metavar="DIR", help="for the report"
     )
+    evaluate.add_argument("--shortcuts", action="store_true", help="measure what they cost, against fp32")
     return parser

@@ -4,8 +4,11 @@ import asyncio
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator
+from itertools import islice
 from pathlib import Path, PurePosixPath
+from typing import Any, TypeVar
 
 from rich.console import Console
 from rich.progress import track
@@ -25,8 +28,11 @@ from memeveil.service.worker_process import PackLoader
 from memeveil.store.home import data_folder, models_folder
 from memeveil.store.store import Store
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
-def service_for(profile: str | None, model: Path | None) -> tuple[Service, Viewer]:
+
+def service_for(profile: str | None, model: Path | None, *, thorough: bool) -> tuple[Service, Viewer]:
     """With no profile no stored data is read, so the same files give the same results for everyone."""
     store = Store(data_folder() if profile else None)
     pack = Pack.open(model) if model else chosen_pack(store)
@@ -34,8 +40,28 @@ def service_for(profile: str | None, model: Path | None) -> tuple[Service, Viewe
     worker.watchers.append(print_progress)
     service, name = Service(pack, worker, store), profile or DEFAULT_PROFILE
     service.household.profile(name)
-    # Private, so that nothing is logged, and no file's result depends on those before it.
-    return service, Viewer(name, private=True)
+    return service, Viewer(name, detached=True, thorough=thorough)
+
+
+async def side_by_side(
+    service: Service, items: Iterable[Item], work: Callable[[Item], Coroutine[Any, Any, Result]]
+) -> AsyncIterator[tuple[Item, asyncio.Task[Result]]]:
+    """Keeps the worker's places filled, and gives the finished tasks in the items' order."""
+    begun: deque[tuple[Item, asyncio.Task[Result]]] = deque()
+    rest = iter(items)
+    try:
+        await service.start()
+        while True:
+            more = islice(rest, max(0, 2 * service.worker.at_once - len(begun)))
+            begun.extend((item, asyncio.create_task(work(item))) for item in more)
+            if not begun:
+                return
+            await asyncio.wait([begun[0][1]])
+            yield begun.popleft()
+    finally:
+        for _, task in begun:
+            task.cancel()
+        service.close()
 
 
 def labels_in(folder: Path) -> dict[PurePosixPath, Labelled]:
@@ -51,16 +77,16 @@ def judge_all(
     """What cannot be judged is named, and left out."""
     judged, console = {}, Console(stderr=True)
 
+    async def judge(name: PurePosixPath) -> Verdict:
+        return await service.judge([read_image(folder / name)], viewer, Ticket())
+
     async def in_turn() -> None:
-        try:
-            await service.start()
-            for name in track(names, "", console=console, transient=True, disable=not console.is_terminal):
-                try:
-                    judged[name] = await service.judge([read_image(folder / name)], viewer, Ticket())
-                except Unjudgeable as error:
-                    print(f"Left out {str(name)!r}: {error}", file=sys.stderr)
-        finally:
-            service.close()
+        shown = track(names, "", console=console, transient=True, disable=not console.is_terminal)
+        async for name, task in side_by_side(service, shown, judge):
+            try:
+                judged[name] = task.result()
+            except Unjudgeable as error:
+                print(f"Left out {str(name)!r}: {error}", file=sys.stderr)
 
     asyncio.run(in_turn())
     return judged

@@ -13,8 +13,9 @@ from rich.console import Console
 from rich.text import Text
 
 from memeveil.models.errors import ModelError
-from memeveil.models.pack import DEFAULT_PACK, Pack
+from memeveil.models.pack import Pack
 from memeveil.server.address import HOST
+from memeveil.service.chosen_pack import chosen_pack
 from memeveil.store.database import StoreError
 from memeveil.store.home import data_folder, models_folder
 from memeveil.store.store import Store
@@ -45,8 +46,10 @@ def _findings(arguments: Namespace) -> Iterator[Finding]:
     yield (runtime := check_runtime({dist.name.lower(): dist.version for dist in metadata.distributions()}))
     try:
         if runtime.level == "ok":
-            yield from _models(Pack.open(arguments.model or DEFAULT_PACK))
-    except ModelError as error:
+            yield from _models(
+                Pack.open(arguments.model) if arguments.model else chosen_pack(Store(data_folder()))
+            )
+    except (ModelError, StoreError) as error:
         yield Finding("fault", "Models", str(error))
     except Exception as error:  # A broken install can fail in any way, and the other checks still matter.
         yield Finding("fault", "Models", f"{type(error).__name__}: {error}. Install memeveil again.")
@@ -77,17 +80,19 @@ def _models(pack: Pack) -> Iterator[Finding]:
     # Imported late, since a mix of runtime wheels can make the import itself fail.
     from memeveil.judge.judge import Judge
     from memeveil.models import runtime
-    from memeveil.models.shelf import Shelf, needs_building
+    from memeveil.models.shelf import Shelf, needs_building, variant_of
 
     shelf = Shelf(models_folder())
-    built = {stage.name: shelf.find(stage) for stage in pack.manifest.stages if needs_building(stage)}
-    if not all(built.values()):
+    built = {stage.name: shelf.find(stage) for stage in pack.manifest.every_stage if needs_building(stage)}
+    if shelf.unbuilt(pack.manifest.every_stage):
         yield Finding(
-            "note", "Models", "Not downloaded yet. `memeveil run` does that, and needs the internet once."
+            "note",
+            "Models",
+            "Not built yet, or damaged. `memeveil run` builds them, and may need the internet.",
         )
         return
     judge = Judge(pack, shelf)
-    variants = ", ".join(f"{name} {path.suffixes[0][1:]}" for name, path in built.items() if path)
+    variants = ", ".join(f"{name} {variant_of(path)}" for name, path in built.items() if path)
     yield Finding("ok", "Models", f"The {pack.manifest.name} pack loads from {shelf.folder} ({variants})")
     if runtime.has_nvidia_driver() and "CUDA" not in judge.provider:
         advice = "For its libraries, run `pip install '.[gpu]'` in memeveil's folder."

@@ -13,8 +13,10 @@ def main(arguments: Namespace) -> int:
         from memeveil_training.data.corpus import Corpus
         from memeveil_training.errors import TrainingError
         from memeveil_training.evaluation.evaluate import evaluate
+        from memeveil_training.evaluation.shortcuts import evaluate_shortcuts
+    measure = evaluate_shortcuts if arguments.shortcuts else evaluate
     try:
-        print(f"Wrote {evaluate(pack, Corpus(arguments.corpus, cache_folder() / 'training'), arguments.out)}")
+        print(f"Wrote {measure(pack, Corpus(arguments.corpus, cache_folder() / 'training'), arguments.out)}")
     except TrainingError as error:
         raise CommandError(str(error)) from error
     return 0

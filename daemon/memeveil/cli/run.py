@@ -7,10 +7,12 @@ import socket
 import subprocess
 import sys
 from argparse import Namespace
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
+from memeveil.cli.diagnostics import log_to
 from memeveil.cli.errors import CommandError
 from memeveil.cli.extension import print_steps
 from memeveil.cli.progress import print_progress
@@ -25,31 +27,56 @@ from memeveil.server.app import Server, listen
 from memeveil.server.pairing import code_of
 from memeveil.service.worker_process import PackLoader
 from memeveil.store.home import data_folder, models_folder
+from memeveil.store.recovery import open_or_recover
 from memeveil.store.store import Store
 
 
 def main(arguments: Namespace) -> int:
     pack = Pack.open(arguments.model) if arguments.model else None
-    return run_daemon(pack, lambda pack, device: PackLoader(pack, models_folder(), device), arguments)
+    models = arguments.models or models_folder()
+    return run_daemon(pack, lambda pack, device: PackLoader(pack, models, device), arguments)
 
 
 def run_daemon(pack: Pack | None, loader_for: LoaderFor, arguments: Namespace) -> int:
-    store = Store(data_folder())
     if arguments.background:
         os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"  # There may be no stream to draw them on.
     try:
-        with FileLock(data_folder() / "daemon.lock", timeout=0):
-            listener = _listen(arguments.port or store.setting("port"))
-            store.save_settings(port=listener.getsockname()[1])
-            asyncio.run(_serve(DesktopHost(store, pack, loader_for, arguments.family), listener, arguments))
+        with _writing():
+            data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+            only_one = FileLock(data_folder() / "daemon.lock").acquire(timeout=0)
     except Timeout as error:
-        running = f"The filter is running on port {store.setting('port')}."
+        running = f"The filter is running on port {Store(data_folder()).setting('port')}."
         if pack or arguments.port:
             raise CommandError(f"{running} Quit it first, with `memeveil quit`.") from error
         print(running)
         if not arguments.background:
             open_settings()
+        return 0
+    with only_one:
+        log_to(data_folder())
+        store, notice = open_or_recover(data_folder())
+        if notice:
+            print(f"memeveil: {notice}", file=sys.stderr)
+        listener = _listen(arguments.port or store.setting("port"))
+        if (port := listener.getsockname()[1]) != store.setting("port"):
+            store.save_settings(port=port)
+        host = DesktopHost(store, pack, loader_for, arguments.family)
+        host.notice = notice
+        asyncio.run(_serve(host, listener, arguments))
     return 0
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except Timeout:
+        raise
+    except OSError as error:
+        raise CommandError(
+            f"Could not write to {data_folder()}: {error.strerror}. Check that its disk has room and can be "
+            "written to, or set MEMEVEIL_HOME to another folder."
+        ) from error
 
 
 def _listen(port: int | None) -> socket.socket:
@@ -74,7 +101,8 @@ async def _serve(host: DesktopHost, listener: socket.socket, arguments: Namespac
         signal.signal(number, lambda received, _frame: loop.call_soon_threadsafe(on_signal, received))
     server = Server(service, listener, host)
     await server.start()
-    Address(server.port, os.getpid(), server.access.owner_key).save(data_folder())
+    with _writing():
+        Address(server.port, os.getpid(), server.access.owner_key).save(data_folder())
     with suppress(OSError):
         host.refresh_extensions()
     service.worker.watchers.append(print_progress)
@@ -118,7 +146,8 @@ async def _start(host: DesktopHost, port: int, arguments: Namespace, *, has_cont
     )
     folder = data_folder() / "extensions" / "chromium-0"
     if is_new:
-        write_folder("chromium", folder, code_of(port, service.store.credentials.invite()))
+        with _writing():
+            write_folder("chromium", folder, code_of(port, service.store.credentials.invite()))
     print(f"memeveil is ready on {HOST}:{port}, judging on the {service.worker.status.provider}.")
     if is_new:
         print("\nNo browser is paired yet. `memeveil settings` opens a page that helps, or:")

@@ -1,24 +1,26 @@
-"""`memeveil scan`: judges files and folders, one at a time, with no daemon running."""
+"""`memeveil scan`: judges files and folders, with no daemon running."""
 
 import asyncio
 from argparse import Namespace
 from contextlib import ExitStack
+from pathlib import Path
 
 import msgspec
 
-from memeveil.cli.batch import files_in, read_image, service_for
+from memeveil.cli.batch import files_in, read_image, service_for, side_by_side
 from memeveil.cli.errors import CommandError
 from memeveil.cli.scan_output import JsonLines, Output, Table
 from memeveil.judge.errors import Unjudgeable
+from memeveil.judge.evidence import Reasons
 from memeveil.moderation.report import Report
 from memeveil.policy.profile import Profile
 from memeveil.policy.topics import tidy_topics
 from memeveil.service.queue import Ticket
-from memeveil.service.service import Service, Viewer
+from memeveil.service.service import Service, Verdict, Viewer
 
 
 def main(arguments: Namespace) -> int:
-    service, viewer = service_for(arguments.profile, arguments.model)
+    service, viewer = service_for(arguments.profile, arguments.model, thorough=arguments.thorough)
     profiles = service.household.profiles
     profiles[viewer.profile] = _for_this_scan(profiles[viewer.profile], arguments)
     output = JsonLines() if arguments.json else Table()
@@ -48,24 +50,22 @@ def _for_this_scan(profile: Profile, arguments: Namespace) -> Profile:
 async def _scan(
     service: Service, viewer: Viewer, arguments: Namespace, output: Output, report: Report | None
 ) -> None:
-    try:
-        await service.start()
-        with output.progress(count=lambda: sum(1 for _ in files_in(arguments.paths))):
-            for path in files_in(arguments.paths):
-                if report and report.is_at(path):
-                    continue
-                try:
-                    if arguments.explain:
-                        verdict, reasons = await service.explain([read_image(path)], viewer, Ticket())
-                    else:
-                        verdict, reasons = await service.judge([read_image(path)], viewer, Ticket()), None
-                except Unjudgeable as error:
-                    output.error(path, error.message)
-                    if report:
-                        report.add_error(path, error.message)
-                else:
-                    output.verdict(path, verdict, reasons)
-                    if report:
-                        report.add(path, verdict)
-    finally:
-        service.close()
+    async def judge(path: Path) -> tuple[Verdict, Reasons | None]:
+        if arguments.explain:
+            return await service.explain([read_image(path)], viewer, Ticket())
+        return await service.judge([read_image(path)], viewer, Ticket()), None
+
+    await service.start()  # A first run has a bar of its own.
+    paths = (path for path in files_in(arguments.paths) if not (report and report.is_at(path)))
+    with output.progress(count=lambda: sum(1 for _ in files_in(arguments.paths))):
+        async for path, task in side_by_side(service, paths, judge):
+            try:
+                verdict, reasons = task.result()
+            except Unjudgeable as error:
+                output.error(path, error.message)
+                if report:
+                    report.add_error(path, error.message)
+            else:
+                output.verdict(path, verdict, reasons)
+                if report:
+                    report.add(path, verdict)

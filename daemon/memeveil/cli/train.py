@@ -17,7 +17,7 @@ def main(arguments: Namespace) -> int:
     with needing_extra("train"):
         from memeveil_training.own.train import train
     arguments.out.mkdir(parents=True, exist_ok=True)
-    service, viewer = service_for(None, None)
+    service, viewer = service_for(None, None, thorough=True)
     judged = judge_all(service, viewer, arguments.folder, list(labels))
     report = train(
         service.pack,

@@ -17,7 +17,7 @@ def main(arguments: Namespace) -> int:
     if arguments.apply and not arguments.profile:
         raise CommandError("--apply needs --profile NAME.")
     labels = harmful_or_not(labels_in(arguments.folder))
-    service, viewer = service_for(arguments.profile, arguments.model)
+    service, viewer = service_for(arguments.profile, arguments.model, thorough=True)
     arguments.out.mkdir(parents=True, exist_ok=True)
     judged = judge_all(service, viewer, arguments.folder, list(labels))
     service.household.reload()  # Judging took a while, and the settings may have changed meanwhile.

@@ -27,7 +27,7 @@ class DesktopHost:
     ) -> None:
         """With no `pack` it takes the stored choice. `family` holds a family install's extensions."""
         self.device: Device = store.setting("device") or "auto"
-        self.pack_problem = ""
+        self.pack_problem = self.notice = ""
         # True if it was asked to stop by someone who may see everything afterwards.
         self.stops: asyncio.Queue[bool] = asyncio.Queue()
         self._store, self._loader_for, self._family = store, loader_for, family

@@ -19,11 +19,7 @@ def distinct_frames(image: Image.Image) -> Iterator[Image.Image]:
     count: int = getattr(image, "n_frames")  # noqa: B009 - only the animated plugins declare it
     if count > limits.MAX_ANIMATION_FRAMES:
         raise Unjudgeable("too_large", f"{count} frames is past the limit of {limits.MAX_ANIMATION_FRAMES}")
-    if count * image.width * image.height > limits.MAX_ANIMATION_PIXELS:
-        raise Unjudgeable(
-            "too_large", f"its frames hold more than {limits.MAX_ANIMATION_PIXELS // 10**6} megapixels in all"
-        )
-    sketches = np.stack([_sketch(frame) for frame in ImageSequence.Iterator(image)])
+    sketches = np.stack([_sketch(frame, count) for frame in ImageSequence.Iterator(image)])
     taken = [0]
     distance = np.full(len(sketches), np.inf)
     while len(taken) < MOST_FRAMES:
@@ -36,7 +32,12 @@ def distinct_frames(image: Image.Image) -> Iterator[Image.Image]:
         yield image.copy()
 
 
-def _sketch(frame: Image.Image) -> np.ndarray:
+def _sketch(frame: Image.Image, count: int) -> np.ndarray:
+    # For each frame, since a GIF may grow.
+    if count * frame.width * frame.height > limits.MAX_ANIMATION_PIXELS:
+        raise Unjudgeable(
+            "too_large", f"its frames hold more than {limits.MAX_ANIMATION_PIXELS // 10**6} megapixels in all"
+        )
     small = frame.convert("RGBA").resize(SKETCH_SIZE, Image.Resampling.BOX)
     on_grey = Image.alpha_composite(Image.new("RGBA", SKETCH_SIZE, "grey"), small)
     return np.asarray(on_grey.convert("L"), np.float32).ravel()

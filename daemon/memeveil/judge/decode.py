@@ -2,9 +2,10 @@
 
 import io
 import math
+import warnings
 
 import numpy as np
-from PIL import Image, ImageFilter, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFilter, PngImagePlugin, UnidentifiedImageError
 
 from memeveil.judge import limits
 from memeveil.judge.animation import distinct_frames
@@ -16,7 +17,21 @@ WORKING_SHORT_SIDE = 1024
 WORKING_PIXELS = 16_000_000
 GROUNDS = (255, 0, 128)
 
-Image.MAX_IMAGE_PIXELS = None  # Replaced by limits.MAX_PIXELS, which refuses where Pillow only warns.
+TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+# Pillow refuses at twice this. It also checks a GIF's later frames, which can be larger than its header says.
+Image.MAX_IMAGE_PIXELS = limits.MAX_PIXELS // 2
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+# Some editors leave megabytes of history in a PNG. Pillow still bounds the sum.
+PngImagePlugin.MAX_TEXT_CHUNK = 16 * 2**20
 
 
 def decode(data: bytes) -> list[Image.Image]:
@@ -24,17 +39,25 @@ def decode(data: bytes) -> list[Image.Image]:
         raise Unjudgeable("empty", "the file is empty")
     try:
         image = Image.open(io.BytesIO(data), formats=FORMATS)
-        if image.width * image.height > limits.MAX_PIXELS:
+        if max(image.size) > limits.MAX_SIDE:
             raise Unjudgeable(
-                "too_large",
-                f"{image.width} by {image.height} pixels is past the limit of "
-                f"{limits.MAX_PIXELS // 10**6} megapixels",
+                "too_large", f"{max(image.size):,} pixels is past the limit of {limits.MAX_SIDE:,} a side"
             )
+        # Browsers turn an image only by EXIF that comes before its pixels, and never turn a WebP.
+        in_browsers = _turn_of(b"" if image.format == "WEBP" else image.info.get("exif", b""))
         # A camera's JPEG may hold previews as further frames, which browsers never show.
         if getattr(image, "is_animated", False) and image.format != "MPO":
-            return [_as_seen(frame) for frame in distinct_frames(image)]
+            return [_turned(_as_seen(frame), in_browsers) for frame in distinct_frames(image)]
         image.draft(None, _working_size(image))
-        return [_as_seen(image)]
+        flat = _as_seen(image)
+        # Image viewers also obey the rest. Where the two differ, both views are judged.
+        return [_turned(flat, turn) for turn in dict.fromkeys([in_browsers, _turn_of(image)])]
+    except Image.DecompressionBombError as error:
+        raise Unjudgeable(
+            "too_large", f"it is past the limit of {limits.MAX_PIXELS // 10**6} megapixels"
+        ) from error
+    except MemoryError as error:
+        raise Unjudgeable("failed", "there is not enough free memory to read it") from error
     except UnidentifiedImageError as error:
         if _has_known_signature(data):
             raise Unjudgeable("damaged", "the image is cut short or damaged (unreadable header)") from error
@@ -56,11 +79,27 @@ def _working_size(image: Image.Image) -> tuple[int, int]:
     return max(1, round(image.width * scale)), max(1, round(image.height * scale))
 
 
+def _turn_of(source: bytes | Image.Image) -> Image.Transpose | None:
+    """Damaged metadata does not stop a browser from showing the picture."""
+    try:
+        if isinstance(source, bytes):
+            (exif := Image.Exif()).load(source)
+        else:
+            exif = source.getexif()
+        return TURNS.get(exif.get(ExifTags.Base.Orientation, 1))
+    except Exception:
+        return None
+
+
+def _turned(image: Image.Image, turn: Image.Transpose | None) -> Image.Image:
+    return image if turn is None else image.transpose(turn)
+
+
 def _as_seen(image: Image.Image) -> Image.Image:
-    ImageOps.exif_transpose(image, in_place=True)
     if image.mode.startswith("I"):  # Pillow's own conversion clips 16-bit grey to white.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+    if image.mode != (mode := "RGBA" if image.has_transparency_data else "RGB"):
+        image = image.convert(mode)
     image = image.resize(_working_size(image), Image.Resampling.BICUBIC, reducing_gap=2)
     if image.mode == "RGB":
         return image

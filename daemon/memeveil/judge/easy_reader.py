@@ -18,7 +18,7 @@ class EasyReader:
                 "This pack reads with EasyOCR. Run `pip install '.[easyocr]'` in memeveil's folder."
             ) from error
         try:
-            on_gpu = runtime.CUDA in runtime.wanted_providers()
+            on_gpu = runtime.accelerator() == runtime.CUDA
             self._reader = easyocr.Reader(spec.languages, gpu=on_gpu, verbose=False)
         except OSError as error:
             raise ModelError(

@@ -1,5 +1,6 @@
-"""What the judge finds. It holds for any settings, so it is what the cache keeps."""
+"""What the judge finds. It holds for many settings, so it is what the cache keeps."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -21,6 +22,18 @@ class Evidence:
     thumbnail: bytes
     # For each of the pack's questions on tone, the likeliest answer. It decides nothing.
     tone: dict[str, str] = field(default_factory=dict)
+    # If the gate cleared it, the highest that each score could be. It then has no embeddings.
+    ceilings: dict[str, float] | None = None
+    # How long each step took.
+    seconds: dict[str, float] = field(default_factory=dict, compare=False)
+
+    def is_enough_for(self, thresholds: Mapping[str, float] | None) -> bool:
+        """None asks for evidence with no shortcut in it."""
+        return self.ceilings is None or (thresholds is not None and is_cleared(self.ceilings, thresholds))
+
+
+def is_cleared(ceilings: Mapping[str, float], thresholds: Mapping[str, float]) -> bool:
+    return all(ceilings[name] < threshold for name, threshold in thresholds.items())
 
 
 @dataclass(frozen=True)
@@ -34,8 +47,10 @@ class Judging(Protocol):
     """What the worker runs. `files` are the whole image files of one request."""
 
     provider: str
+    # How many calls it takes side by side, each in a thread.
+    at_once: int
 
-    def judge(self, files: list[bytes]) -> Evidence: ...
+    def judge(self, files: list[bytes], thresholds: Mapping[str, float] | None) -> Evidence: ...
 
     def explain(self, files: list[bytes], category: str) -> Reasons: ...
 

@@ -1,6 +1,7 @@
-"""Decode, read the caption, then run the pack's stages in order. The last one gives the scores."""
+"""Decodes a request's files, judges each frame, and sums the frames up as evidence."""
 
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 
@@ -8,69 +9,79 @@ import numpy as np
 from PIL import Image
 from safetensors.numpy import load_file
 
+from memeveil.judge.cascade import Cascade, Finding, Scores, Stopwatch
 from memeveil.judge.decode import decode
 from memeveil.judge.errors import Unjudgeable
 from memeveil.judge.evidence import Evidence, Reasons
 from memeveil.judge.likeness import Likeness
-from memeveil.judge.ocr import Reader
 from memeveil.judge.reasons import telling_regions, telling_words
-from memeveil.judge.stages import Material, StageRunner
+from memeveil.judge.stages import Material
 from memeveil.judge.thumbnail import thumbnail_of
 from memeveil.judge.topics import Topic
+from memeveil.models import resources, runtime
 from memeveil.models.manifest import Pixels, Tokens
+from memeveil.models.model import LARGEST_BATCH
 from memeveil.models.pack import Pack
-from memeveil.models.runtime import release_loading_memory
 from memeveil.models.shelf import Shelf
 from memeveil.models.sources import fetch
 
 KEPT_EMBEDDINGS = ("picture", "caption")
+# A second image fills the cores while the first is in a step that one core does.
+AT_ONCE_ON_CPU = 2
 
 
 class Judge:
     def __init__(self, pack: Pack, shelf: Shelf) -> None:
-        self._pack = pack
-        self._categories = pack.manifest.categories
-        self._runners = [StageRunner(stage, pack.folder, shelf) for stage in pack.manifest.stages]
-        self._reader = Reader(pack.manifest.ocr, pack.folder)
-        release_loading_memory()
+        self._pack, cores = pack, resources.cores()
+        self.at_once = LARGEST_BATCH if runtime.accelerator() == runtime.CUDA else AT_ONCE_ON_CPU
+        self._cascade = Cascade(pack, shelf, cores, lanes=cores + 2 * self.at_once)
+        resources.release_freed_memory()
+        resources.reuse_freed_memory()
         self._embed = lru_cache(32)(self._embed_text)  # Topics share some of their prompts.
-        self.provider = " and ".join(sorted({runner.provider for runner in self._runners}))
+        # A decoder holds the image at its full size, which may be hundreds of megabytes.
+        self._decoding = threading.Semaphore(max(1, self.at_once // 8))
+        heavy = (runner for runner in self._cascade.runners.values() if runner.is_heavy)
+        self.provider = " and ".join(sorted({runner.provider for runner in heavy}))
 
-    def judge(self, files: list[bytes]) -> Evidence:
-        frames = list(self._judge_frames(files))
-        scores = np.max([self._scores(frame) for frame in frames], axis=0)
+    def judge(self, files: list[bytes], thresholds: Mapping[str, float] | None = None) -> Evidence:
+        """With `thresholds`, a frame that the gate puts far below them all is judged no further."""
+        watch, pictureless = Stopwatch(), list[Finding]()
+        for finding in self._findings(files, thresholds, watch):
+            material = finding.material
+            assert material.image is not None
+            with watch.timing("sum up"):
+                if not pictureless:
+                    likeness = Likeness.of(material.image, "")
+                if all(max(finding.scores.values()) > max(each.scores.values()) for each in pictureless):
+                    thumbnail, tone = thumbnail_of(material.image), self._tone_of(finding)
+            pictureless.append(replace(finding, material=replace(material, image=None)))
+        frames = [each.material for each in pictureless]
         caption = " ".join(dict.fromkeys(frame.caption for frame in frames if frame.caption))
-        worst = max(frames, key=lambda frame: self._scores(frame).max())
-        assert frames[0].image is not None and worst.image is not None
+        ceilings = [each.ceilings for each in pictureless if each.ceilings]
         return Evidence(
-            dict(zip(self._categories, scores.tolist(), strict=True)),
+            _highest([each.scores for each in pictureless]),
             caption,
-            Likeness.of(frames[0].image, caption),
+            replace(likeness, caption=caption),
             {
                 name: np.concatenate([frame.outputs[name] for frame in frames]).astype(np.float16)
                 for name in KEPT_EMBEDDINGS
-                if name in frames[0].outputs
+                if all(name in frame.outputs and frame.outputs[name].ndim == 2 for frame in frames)
             },
-            thumbnail_of(worst.image),
-            self._tone_of(worst),
+            thumbnail,
+            tone,
+            _highest(ceilings) if ceilings else None,
+            dict(watch),
         )
 
     def explain(self, files: list[bytes], category: str) -> Reasons:
-        index = self._categories.index(category)
-        worst = max(self._judge_frames(files), key=lambda frame: self._scores(frame)[index])
+        worst = max(self._findings(files, None, Stopwatch()), key=lambda each: each.scores[category]).material
         assert worst.image is not None
 
         def with_caption(caption: str) -> float:
-            return float(
-                self._scores(self._run(replace(worst, caption=caption), self._outputs_of(Pixels, worst)))[
-                    index
-                ]
-            )
+            return self._cascade.again(replace(worst, caption=caption), unchanged=Pixels)[category]
 
         def with_picture(image: Image.Image) -> float:
-            return float(
-                self._scores(self._run(replace(worst, image=image), self._outputs_of(Tokens, worst)))[index]
-            )
+            return self._cascade.again(replace(worst, image=image), unchanged=Tokens)[category]
 
         words = telling_words(worst.caption, with_caption)
         return Reasons(worst.caption, words, telling_regions(worst.image, with_picture))
@@ -83,44 +94,29 @@ class Judge:
         return Topic.of(words, self._embed, background, spec.bars)
 
     def _embed_text(self, text: str) -> np.ndarray:
-        [tower] = [runner for runner in self._runners if runner.stage.name == "caption"]
-        embedding: np.ndarray = tower.run(Material(caption=text))[0]
+        embedding: np.ndarray = self._cascade.runners["caption"].run(Material(caption=text))[0]
         return embedding
 
-    def _judge_frames(self, files: list[bytes]) -> Iterator[Material]:
+    def _findings(
+        self, files: list[bytes], thresholds: Mapping[str, float] | None, watch: Stopwatch
+    ) -> Iterator[Finding]:
         for data in files:
-            for image in decode(data):
-                regions = self._reader.find(image)
-                yield self._run(Material(image, self._reader.read(image, regions), regions=regions), {})
+            with self._decoding, watch.timing("decode"):
+                images = decode(data)
+            for image in images:
+                yield self._cascade.judge(image, thresholds, watch)
 
-    def _run(self, material: Material, known: dict[str, np.ndarray]) -> Material:
-        material = replace(material, outputs=known)
-        for runner in self._runners:
-            if runner.stage.name not in known:
-                known[runner.stage.name] = runner.run(material)
-        return material
-
-    def _outputs_of(self, unchanged: type, material: Material) -> dict[str, np.ndarray]:
-        """The outputs that need no new run, since their stages read only that kind of input."""
-        return {
-            runner.stage.name: material.outputs[runner.stage.name]
-            for runner in self._runners
-            if all(isinstance(spec, unchanged) for spec in runner.stage.inputs.values())
-        }
-
-    def _tone_of(self, material: Material) -> dict[str, str]:
-        """It was learnt from memes, so an image with no caption has none."""
+    def _tone_of(self, finding: Finding) -> dict[str, str]:
+        """It was learnt from memes, so it needs a caption. The gate gives none."""
         spec = self._pack.manifest.tone
-        if spec is None or not material.caption:
+        if spec is None or not finding.material.caption or finding.ceilings:
             return {}
-        chances = iter(material.outputs[spec.stage][0])
+        chances = iter(finding.material.outputs[spec.stage][0])
         return {
             question: answers[int(np.argmax([next(chances) for _ in answers]))]
             for question, answers in spec.questions.items()
         }
 
-    def _scores(self, material: Material) -> np.ndarray:
-        scores: np.ndarray = material.outputs[self._runners[-1].stage.name].max(axis=0)
-        if not np.isfinite(scores).all():  # NaN is below no threshold and above none, so it would pass.
-            raise ArithmeticError("the model gave a score that is not a number")
-        return scores
+
+def _highest(frames: list[Scores]) -> Scores:
+    return {name: max(scores[name] for scores in frames) for name in frames[0]}

@@ -6,6 +6,7 @@ A likeness depends on no model, so one stored with a correction outlives the pac
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Generic, TypeVar
 
 import numpy as np
 from PIL import Image
@@ -19,6 +20,8 @@ SAME_PICTURE = 12
 SAME_SPOT = 14
 SPOT = 3
 LOOK_ALIKE = str.maketrans("0ql1|5286v", "ooiiiszbgu")
+
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -63,11 +66,30 @@ class Likeness:
         return bool(spots.max() <= SAME_SPOT)
 
 
-def alike_at_a_glance(likeness: Likeness, others: list[Likeness]) -> list[int]:
-    """The positions of the few `others` that are worth a closer look."""
-    glances = _levels(b"".join(other.glance for other in others)).reshape(len(others), GLANCE**2)
-    distances = np.abs(glances - _levels(likeness.glance)).mean(axis=1)
-    return [int(index) for index in np.flatnonzero(distances <= SAME_PICTURE)]
+class Glances(Generic[Key]):
+    """Finds, among thousands of likenesses, the few that are worth a closer look."""
+
+    def __init__(self) -> None:
+        self._keys: list[Key] = []
+        self._levels = bytearray()
+
+    def add(self, key: Key, likeness: Likeness) -> None:
+        self._keys.append(key)
+        self._levels += likeness.glance
+
+    def remove(self, key: Key) -> None:
+        at = self._keys.index(key)
+        del self._keys[at], self._levels[at * GLANCE**2 : (at + 1) * GLANCE**2]
+
+    def alike(self, likeness: Likeness) -> list[Key]:
+        """In the order in which they were added."""
+        differences = _levels(bytes(self._levels)).reshape(len(self._keys), GLANCE**2) - _levels(
+            likeness.glance
+        )
+        return [
+            self._keys[at]
+            for at in np.flatnonzero(np.abs(differences).sum(axis=1) <= SAME_PICTURE * GLANCE**2)
+        ]
 
 
 def same_caption(first: str, second: str) -> bool:

@@ -48,4 +48,6 @@ class Reader:
             for text, quad in zip(texts, quads, strict=True)
             if text
         ]
-        return caption_of(in_reading_order(boxes))
+        if len(caption := caption_of(in_reading_order(boxes))) > limits.MAX_CAPTION:
+            raise Unjudgeable("too_large", f"its text is past the limit of {limits.MAX_CAPTION:,} characters")
+        return caption

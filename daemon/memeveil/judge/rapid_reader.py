@@ -14,8 +14,8 @@ from rapidocr.ch_ppocr_rec.utils import CTCLabelDecode
 from rapidocr.utils.process_img import get_rotate_crop_image
 
 from memeveil.judge import limits
-from memeveil.models import runtime
 from memeveil.models.manifest import RapidOcr
+from memeveil.models.model import Model
 from memeveil.models.sources import fetch
 
 STRIDE = 32
@@ -23,17 +23,21 @@ TILE = 40 * STRIDE
 TILE_MARGIN = 3 * STRIDE
 LINE_HEIGHT = 48
 WIDEST_LINE = 3200
+# Only lines of one width can share a batch.
+BATCHED_WIDTH_STEP = 160
 LEAST_CONFIDENCE = 0.6
 
 
 class RapidReader:
     def __init__(self, spec: RapidOcr, pack_folder: Path, threads: int = 0) -> None:
         self._side, self._squeeze = spec.detect_side, spec.squeeze
-        self._detector = runtime.open_session(fetch(spec.detector, pack_folder), threads)
-        self._recognizer = runtime.open_session(fetch(spec.recognizer, pack_folder), threads)
+        self._detector = Model(fetch(spec.detector, pack_folder), threads)
+        # Lines are read side by side, each on one core.
+        self._recognizer = Model(fetch(spec.recognizer, pack_folder), threads=1)
+        self._width_step = STRIDE if self._recognizer.provider == "CPU" else BATCHED_WIDTH_STEP
         self._find_boxes = DBPostProcess(box_thresh=0.5, unclip_ratio=1.6, use_dilation=True)
         self._find_boxes.max_candidates = 10 * limits.MAX_TEXT_BOXES
-        alphabet = self._recognizer.get_modelmeta().custom_metadata_map["character"]
+        alphabet = self._recognizer.metadata["character"]
         self._decode = CTCLabelDecode(character=alphabet.splitlines())
 
     def find(self, image: Image.Image) -> np.ndarray:
@@ -60,17 +64,15 @@ class RapidReader:
         for start in range(0, length, TILE):
             first, end = max(0, start - TILE_MARGIN), min(length, start + TILE)
             tile = tensor.take(range(first, min(length, end + TILE_MARGIN)), axis)
-            maps.append(
-                self._detector.run(None, {"x": tile})[0].take(range(start - first, end - first), axis)
-            )
+            maps.append(self._detector.run({"x": tile}).take(range(start - first, end - first), axis))
         return np.concatenate(maps, axis)
 
     def _recognize(self, line: Image.Image) -> str:
         width = int(np.clip(round(self._squeeze * line.width * LINE_HEIGHT / line.height), 8, WIDEST_LINE))
         tensor = _as_input(line.resize((width, LINE_HEIGHT), Image.Resampling.BILINEAR))
         # A few widths, not hundreds, let ONNX Runtime reuse the kernels that it has chosen.
-        tensor = np.pad(tensor, [(0, 0), (0, 0), (0, 0), (0, -width % STRIDE)])
-        [(text, confidence)], _ = self._decode(self._recognizer.run(None, {"x": tensor})[0])
+        tensor = np.pad(tensor, [(0, 0), (0, 0), (0, 0), (0, -width % self._width_step)])
+        [(text, confidence)], _ = self._decode(self._recognizer.run({"x": tensor}))
         return text.strip() if confidence >= LEAST_CONFIDENCE else ""
 
 

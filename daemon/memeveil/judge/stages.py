@@ -9,8 +9,8 @@ from PIL import Image
 from tokenizers import Tokenizer
 
 from memeveil.judge.erase import erase_text
-from memeveil.models import runtime
-from memeveil.models.manifest import Input, Pixels, Stage, Tokens
+from memeveil.models.manifest import Input, Output, Pixels, Stage, Tokens
+from memeveil.models.model import Model
 from memeveil.models.shelf import Shelf
 from memeveil.models.sources import fetch
 
@@ -34,14 +34,17 @@ class StageRunner:
     def __init__(self, stage: Stage, pack_folder: Path, shelf: Shelf, threads: int = 0) -> None:
         self.stage = stage
         self._feeders = {name: feeder_for(spec, pack_folder) for name, spec in stage.inputs.items()}
-        self._session = runtime.open_session(shelf.model_for(stage, pack_folder), threads)
-        self.provider = runtime.provider_of(self._session)
+        self.is_heavy = not stage.reads_only(Output)
+        self._model = Model(
+            shelf.model_for(stage, pack_folder), threads if self.is_heavy else 1, is_heavy=self.is_heavy
+        )
+        self.provider = self._model.provider
 
     def run(self, material: Material) -> np.ndarray:
         """Returns one row for each window."""
         windows = zip(*(feed(material) for feed in self._feeders.values()), strict=True)
         feeds = (dict(zip(self._feeders, arrays, strict=True)) for arrays in windows)
-        return np.concatenate([self._session.run(None, feed)[0] for feed in feeds])
+        return np.concatenate([self._model.run(feed) for feed in feeds])
 
 
 def tokenizer_text(caption: str) -> str:

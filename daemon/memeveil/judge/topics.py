@@ -57,7 +57,7 @@ class Topic:
         log_odds = [
             float((embeddings[stage] @ slope).max()) + offset
             for stage, (slope, offset) in self.lines.items()
-            if stage != "caption" or caption
+            if stage in embeddings and (stage != "caption" or caption)
         ]
         similarity = 0.5 + math.tanh(max(log_odds, default=-math.inf) / 2) / 2
         return max(similarity, NAMED_OUTRIGHT * (_stems(self.words) in _stems(caption)))

@@ -10,8 +10,9 @@ import onnx
 from memeveil.models import runtime
 from memeveil.models.bind import bind_weights
 from memeveil.models.manifest import Stage
-from memeveil.models.quantize import VARIANTS, quantize_tables
-from memeveil.models.sources import fetch
+from memeveil.models.quantize import VARIANTS, halve, quantize_tables
+from memeveil.models.shelf import FULL, HALF
+from memeveil.models.sources import Progress, fetch
 
 TIMED_ROUNDS = 5
 # A less faithful variant must be this much faster, so that noise does not decide.
@@ -21,28 +22,29 @@ WORTHWHILE_SPEEDUP = 1.3
 logging.getLogger().setLevel(logging.WARNING)
 
 
-def build_stage(stage: Stage, pack_folder: Path, scratch: Path, variant: str | None) -> Path:
+def build_stage(
+    stage: Stage, pack_folder: Path, scratch: Path, variant: str | None, on_download: Progress
+) -> Path:
     """Returns a file in `scratch` whose stem names the variant. With no `variant`, timing picks one."""
-    weights = fetch(stage.weights, pack_folder) if stage.weights else None
+    weights = fetch(stage.weights, pack_folder, on_download) if stage.weights else None
+    on_download(None)
     adapter = fetch(stage.adapter, pack_folder) if stage.adapter else None
-    bound, folded = scratch / "float.onnx", scratch / "folded.onnx"
+    bound, folded = scratch / f"{FULL}.onnx", scratch / "folded.onnx"
     model = bind_weights(fetch(stage.graph, pack_folder), weights, adapter)
-    if stage.quantize:
+    if variant not in (FULL, HALF):
         quantize_tables(model)
     onnx.save(model, bound)
     del model
-    if not stage.quantize:
+    if variant == FULL:
         return bound
-    runtime.fold_constants(bound, folded)
+    runtime.fold_constants(bound, folded, one_at_a_time=variant != HALF)
     bound.unlink()
 
-    if variant is None and runtime.CUDA in runtime.wanted_providers():
-        variant = "blockwise"  # CUDA has no kernels for dynamic int8.
     candidates = [scratch / f"{name}.onnx" for name in ([variant] if variant else VARIANTS)]
     logging.disable(logging.WARNING)  # The quantizers log a line for each node.
     try:
         for candidate in candidates:
-            VARIANTS[candidate.stem](folded, candidate)
+            (VARIANTS | {HALF: halve})[candidate.stem](folded, candidate)
     finally:
         logging.disable(logging.NOTSET)
     return candidates[0] if variant else choose(_time_in_turn(candidates))

@@ -1,2 +1,6 @@
 class ModelError(Exception):
     """A pack cannot be used. The message says why, and what to do."""
+
+
+class DeviceLost(ModelError):
+    """The graphics card ran out of memory or stopped answering. The processor can take over."""

@@ -6,8 +6,8 @@ from msgspec import Meta, Struct
 
 FORMAT = 1
 
-Sha256 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
-Name = Annotated[str, Meta(pattern="^[a-z][a-z0-9_]*$")]
+Sha256 = Annotated[str, Meta(pattern="^[0-9a-f]{64}\\Z")]
+Name = Annotated[str, Meta(pattern="^[a-z][a-z0-9_]*\\Z")]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
@@ -69,6 +69,9 @@ class Stage(Entry, frozen=True):
     adapter: Source | None = None
     quantize: bool = False
 
+    def reads_only(self, kind: type[Input]) -> bool:
+        return all(isinstance(feed, kind) for feed in self.inputs.values())
+
 
 class RapidOcr(Entry, frozen=True, tag_field="engine", tag="rapidocr"):
     detector: Source
@@ -123,6 +126,14 @@ class Tone(Entry, frozen=True):
     questions: dict[Name, Annotated[list[str], Meta(min_length=2)]]
 
 
+class Gate(Entry, frozen=True):
+    """Cheap stages whose last one estimates the scores. They may also read the pack's stages of tokens."""
+
+    stages: Annotated[list[Stage], Meta(min_length=1)]
+    # By category, in log-odds: how far under its threshold an estimate must lie to be believed.
+    margins: dict[Name, Annotated[float, Meta(ge=0, le=50)]]
+
+
 class Manifest(Entry, frozen=True):
     format: int
     name: str
@@ -132,16 +143,20 @@ class Manifest(Entry, frozen=True):
     operating_points: Annotated[list[OperatingPoint], Meta(min_length=1)]
     topics: Topics | None = None
     tone: Tone | None = None
+    gate: Gate | None = None
+
+    @property
+    def every_stage(self) -> list[Stage]:
+        return [*self.stages, *(self.gate.stages if self.gate else [])]
 
     def __post_init__(self) -> None:
-        earlier: set[str] = set()
-        for stage in self.stages:
-            for feed in stage.inputs.values():
-                if isinstance(feed, Output) and feed.stage not in earlier:
-                    raise ValueError(f"stage {stage.name} reads {feed.stage}, which does not come before it")
-            if stage.name in earlier:
-                raise ValueError(f"two stages are named {stage.name}")
-            earlier.add(stage.name)
+        earlier = _in_order(self.stages, set())
+        if self.gate:
+            _in_order(self.gate.stages, {stage.name for stage in self.stages if stage.reads_only(Tokens)})
+            if earlier & {stage.name for stage in self.gate.stages}:
+                raise ValueError("a stage of the gate has the name of another stage")
+            if self.gate.margins.keys() != set(self.categories):
+                raise ValueError("the gate needs one margin for each category")
         if self.topics and not earlier >= {"picture", "caption"}:
             raise ValueError("topics need stages named picture and caption")
         if self.tone and self.tone.stage not in earlier:
@@ -149,3 +164,14 @@ class Manifest(Entry, frozen=True):
         for point in self.operating_points:
             if point.thresholds.keys() != set(self.categories):
                 raise ValueError("each operating point needs one threshold for each category")
+
+
+def _in_order(stages: list[Stage], earlier: set[str]) -> set[str]:
+    for stage in stages:
+        for feed in stage.inputs.values():
+            if isinstance(feed, Output) and feed.stage not in earlier:
+                raise ValueError(f"stage {stage.name} reads {feed.stage}, which does not come before it")
+        if stage.name in earlier:
+            raise ValueError(f"two stages are named {stage.name}")
+        earlier = earlier | {stage.name}
+    return earlier

@@ -12,6 +12,7 @@ from memeveil.models.manifest import FORMAT, Manifest
 
 DEFAULT_PACK = Path(__file__).parent / "default"
 MANIFEST = "manifest.json"
+MOST_BYTES = 4 * 2**20
 
 
 class _Versioned(msgspec.Struct):
@@ -31,7 +32,10 @@ class Pack:
     @classmethod
     def open(cls, folder: Path = DEFAULT_PACK) -> "Pack":
         try:
-            text = (folder / MANIFEST).read_bytes()
+            with (folder / MANIFEST).open("rb") as file:
+                text = file.read(MOST_BYTES + 1)
+            if len(text) > MOST_BYTES:
+                raise ModelError(f"{folder / MANIFEST} is past the limit of {MOST_BYTES // 2**20} MiB.")
             version = msgspec.json.decode(text, type=_Versioned).format
             if version != FORMAT:
                 raise ModelError(
@@ -41,7 +45,7 @@ class Pack:
             return cls(folder, msgspec.json.decode(text, type=Manifest))
         except OSError as error:
             raise ModelError(f"{folder} is not a model pack: {MANIFEST}: {error.strerror}.") from error
-        except msgspec.DecodeError as error:
+        except (ValueError, RecursionError) as error:
             raise ModelError(f"{folder / MANIFEST} is not valid: {error}") from error
 
     def save(self) -> None:

@@ -1,4 +1,4 @@
-"""The ways to store a stage in 8 bits. The fastest on one processor is the slowest on another."""
+"""The ways to store a stage in fewer bits. The fastest on one processor is the slowest on another."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +8,8 @@ import onnx
 from onnx import helper, numpy_helper
 from onnxruntime.quantization import quantize_dynamic
 from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
+from onnxruntime.transformers.float16 import convert_float_to_float16
+from onnxruntime.transformers.onnx_model import OnnxModel
 
 SMALLEST_TABLE = 1_000_000
 # Just past the lowest that a GELU gives.
@@ -61,6 +63,13 @@ VARIANTS: dict[str, Callable[[Path, Path], None]] = {
     "blockwise": _blockwise,
     "dynamic": _dynamic,
 }
+
+
+def halve(source: Path, target: Path) -> None:
+    """For accelerators: fp16 is the one form that CUDA, DirectML and CoreML all have kernels for."""
+    model = convert_float_to_float16(onnx.load(source), keep_io_types=True, max_finite_val=65504)
+    OnnxModel.graph_topological_sort(model.graph)
+    onnx.save(model, target)
 
 
 def quantize_tables(model: onnx.ModelProto) -> None:

@@ -1,19 +1,29 @@
 """The one place that knows ONNX Runtime's providers and session options."""
 
 import ctypes
-import os
-import platform
 import sys
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
 import onnxruntime as ort
 
-from memeveil.models.errors import ModelError
+from memeveil.models.errors import DeviceLost, ModelError
 
 CPU = "CPUExecutionProvider"
 CUDA = "CUDAExecutionProvider"
+# In order of preference, each with the name that people know and its options.
+ACCELERATORS = {
+    # OCR shapes differ on every call, and an exhaustive search would be repeated for each.
+    CUDA: ("CUDA", {"cudnn_conv_algo_search": "HEURISTIC", "arena_extend_strategy": "kSameAsRequested"}),
+    "DmlExecutionProvider": ("DirectML", {}),
+    # It is slow on shapes that change, so the OCR and the language branch stay on the processor.
+    "CoreMLExecutionProvider": ("CoreML", {"ModelFormat": "MLProgram", "RequireStaticInputShapes": "1"}),
+}
+# What a tower's graph calls its first dimension, if it takes several inputs at once.
+BATCH = "batch"
 
+_cpu_only = False
 ort.set_default_logger_severity(3)
 
 
@@ -26,52 +36,80 @@ def has_nvidia_driver() -> bool:
 
 
 @cache
-def wanted_providers() -> list[str]:
+def accelerator() -> str | None:
     """Asking for CUDA with no driver prints errors, so it is asked for only where it can work."""
-    if CUDA in ort.get_available_providers() and has_nvidia_driver():
+    offered = [] if _cpu_only else [name for name in ACCELERATORS if name in ort.get_available_providers()]
+    if CUDA in offered and has_nvidia_driver():
         ort.preload_dlls()
-        return [CUDA, CPU]
-    return [CPU]
+        return CUDA if _starts(CUDA) else None
+    return next((name for name in offered if name != CUDA and _starts(name)), None)
+
+
+def _starts(provider: str) -> bool:
+    """Without its libraries a provider is offered all the same, and then passed over without a word."""
+    from onnx import parser
+
+    graph = '<ir_version: 8, opset_import: ["": 18]> probe (float[4] x) => (float[4] y) { y = Relu(x) }'
+    try:
+        session = ort.InferenceSession(
+            parser.parse_model(graph).SerializeToString(), _options(1), [provider, CPU]
+        )
+    except Exception:  # Its errors share no base class.
+        return False
+    return provider in session.get_providers()
 
 
 def keep_to_cpu() -> None:
-    """For the rest of this process. CUDA reads the variable when it is first asked for a device."""
-    os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
+    """For the rest of this process."""
+    global _cpu_only
+    _cpu_only = True
+    accelerator.cache_clear()
 
 
-def open_session(model: Path, threads: int = 0) -> ort.InferenceSession:
-    """`threads` 0 means one for each core."""
+def open_session(model: Path, threads: int = 0, provider: str | None = None) -> ort.InferenceSession:
+    """`threads` 0 means one for each core. With no `provider` it runs on the processor."""
+    options = _options(threads)
+    if provider:
+        options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
+    if provider != CUDA:
+        options.add_free_dimension_override_by_name(BATCH, 1)
+    providers = [*([(provider, ACCELERATORS[provider][1])] if provider else []), CPU]
+    try:
+        return ort.InferenceSession(str(model), options, providers=providers, enable_fallback=False)
+    except Exception as error:  # Its errors share no base class.
+        if provider:
+            raise DeviceLost(str(error)) from error
+        raise ModelError(f"{model} cannot be loaded: {error}") from error
+
+
+def _options(threads: int) -> ort.SessionOptions:
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
-    # Each session would hold on to its own largest need, though they take turns. It bought no speed.
+    # Each session would hold on to its own largest need. DirectML also forbids the pattern.
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-    # The stages take turns. One that kept spinning would take the next one's cores, and the browser's.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    # OCR shapes differ on every call, and an exhaustive search would be repeated for each.
-    cuda_options = {"cudnn_conv_algo_search": "HEURISTIC"}
-    providers = [(name, cuda_options if name == CUDA else {}) for name in wanted_providers()]
-    try:
-        return ort.InferenceSession(str(model), options, providers=providers)
-    except Exception as error:  # Its errors share no base class.
-        raise ModelError(
-            f"{model} cannot be loaded. If memeveil built that file, delete it to have it rebuilt. {error}"
-        ) from error
-
-
-def release_loading_memory() -> None:
-    """glibc keeps what loading the models has freed, unless it is asked."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
+    # Stages run side by side. A thread that spun would take another's core, or the browser's.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return options
 
 
 def provider_of(session: ort.InferenceSession) -> str:
-    """What really runs: ONNX Runtime falls back to the CPU without a word."""
-    return str(session.get_providers()[0]).removesuffix("ExecutionProvider")
+    """What really runs. An accelerator leaves to the processor whatever it has no kernel for."""
+    if session.get_providers() == [CPU]:
+        return "CPU"
+    nodes: Counter[str] = Counter()
+    for part in session.get_provider_graph_assignment_info():
+        nodes[part.ep_name] += sum(
+            node.op_type.endswith(("Conv", "Gemm", "MatMul")) for node in part.get_nodes()
+        )
+    busiest = max(nodes, key=nodes.__getitem__, default=CPU)
+    return ACCELERATORS[busiest][0] if busiest in ACCELERATORS else "CPU"
 
 
-def fold_constants(model: Path, target: Path) -> None:
+def fold_constants(model: Path, target: Path, *, one_at_a_time: bool) -> None:
     """Leaves every weight as the direct input of a MatMul, which is what the quantizers look for."""
     options = ort.SessionOptions()
     options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.optimized_model_filepath = str(target)
+    if one_at_a_time:
+        options.add_free_dimension_override_by_name(BATCH, 1)
     ort.InferenceSession(str(model), options, providers=[CPU], disabled_optimizers=["MatMulAddFusion"])

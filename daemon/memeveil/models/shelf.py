@@ -3,19 +3,21 @@
 import os
 import shutil
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
 
+from memeveil.models import runtime
 from memeveil.models.errors import ModelError
 from memeveil.models.manifest import Stage
 from memeveil.models.pack import fingerprint
-from memeveil.models.sources import fetch
+from memeveil.models.sources import checksum, fetch
 
 # Raise it when a change to binding or quantization should rebuild what users already have.
 RECIPE = 2
+FULL, HALF = "float", "half"
 
 
 def needs_building(stage: Stage) -> bool:
@@ -29,44 +31,78 @@ class Shelf:
     announce: Callable[[str, float | None], None] = lambda _message, _share: None
 
     def find(self, stage: Stage) -> Path | None:
-        return min(self.folder.glob(f"{self._stem(stage)}.{self.variant or '*'}.onnx"), default=None)
+        wanted = self._variant_for(stage)
+        built = self.folder.glob(f"{self._stem(stage)}.{wanted or '*'}.onnx")
+        return min((path for path in built if wanted or variant_of(path) not in (FULL, HALF)), default=None)
+
+    def unbuilt(self, stages: list[Stage]) -> list[Stage]:
+        """A damaged model could load and give wrong scores, so one that fails its checksum counts too."""
+        needed = [stage for stage in stages if needs_building(stage)]
+        with ThreadPoolExecutor() as pool:
+            whole = pool.map(_is_whole, map(self.find, needed))
+        return [stage for stage, is_whole in zip(needed, whole, strict=True) if not is_whole]
 
     def model_for(self, stage: Stage, pack_folder: Path) -> Path:
         if not needs_building(stage):
             return fetch(stage.graph, pack_folder)
+        return self.find(stage) or self.build(stage, pack_folder)
+
+    def build(self, stage: Stage, pack_folder: Path) -> Path:
         try:
-            return self.find(stage) or self._build(stage, pack_folder)
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.folder / "lock"):
+                self._clear_out(stage)
+                return self.find(stage) or self._build(stage, pack_folder)
         except OSError as error:
             raise ModelError(
                 f"Could not write the models to {self.folder}: {error.strerror}. They need 2 GB while they "
                 "are being built. Make room, or set MEMEVEIL_HOME to another folder."
             ) from error
 
+    def _variant_for(self, stage: Stage) -> str | None:
+        return (self.variant or (HALF if runtime.accelerator() else None)) if stage.quantize else FULL
+
     def _stem(self, stage: Stage) -> str:
         return (
             f"{stage.name}-{fingerprint(RECIPE, stage.graph, stage.weights, stage.adapter, stage.quantize)}"
         )
 
+    def _clear_out(self, stage: Stage) -> None:
+        for path in self.folder.glob("*.onnx"):
+            if not _seal_of(path).exists() or (path == self.find(stage) and not _is_whole(path)):
+                path.unlink()
+
     def _build(self, stage: Stage, pack_folder: Path) -> Path:
         # The quantizers take a second and much memory to import, and only a first run needs them.
         from memeveil.models.build import build_stage
 
-        scratch = self.folder / "scratch"
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.folder / "lock"):
-            if built_meanwhile := self.find(stage):
-                return built_meanwhile
-            if stage.weights:
-                fetch(
-                    stage.weights, pack_folder, partial(self.announce, f"Downloading the {stage.name} model")
-                )
-            self.announce(f"First run: tuning the {stage.name} model for this computer", None)
-            scratch.mkdir(exist_ok=True)
-            try:
-                built = build_stage(stage, pack_folder, scratch, self.variant)
-                with built.open("r+b") as file:
-                    os.fsync(file.fileno())
-                # The rename comes last, so an interrupted build leaves nothing that looks finished.
-                return built.replace(self.folder / f"{self._stem(stage)}.{built.name}")
-            finally:
-                shutil.rmtree(scratch)
+        def on_download(share: float | None) -> None:
+            tuning = f"First run: tuning the {stage.name} model for this computer"
+            self.announce(tuning if share is None else f"Downloading the {stage.name} model", share)
+
+        (scratch := self.folder / "scratch").mkdir(exist_ok=True)
+        try:
+            built = build_stage(stage, pack_folder, scratch, self._variant_for(stage), on_download)
+            with built.open("r+b") as file:
+                os.fsync(file.fileno())
+            target = self.folder / f"{self._stem(stage)}.{built.name}"
+            _seal_of(target).write_text(checksum(built), encoding="ascii")
+            # The rename comes last, so an interrupted build leaves nothing that looks finished.
+            return built.replace(target)
+        finally:
+            shutil.rmtree(scratch)
+
+
+def variant_of(model: Path) -> str:
+    return model.suffixes[0][1:]
+
+
+def _seal_of(model: Path) -> Path:
+    return model.with_suffix(".sha256")
+
+
+def _is_whole(model: Path | None) -> bool:
+    try:
+        return model is not None and _seal_of(model).read_bytes() == checksum(model).encode()
+    except OSError:
+        return False

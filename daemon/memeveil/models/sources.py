@@ -1,14 +1,16 @@
 """Finds the files that a manifest names, downloading where needed, and checks them."""
 
 import hashlib
+import os
 from collections.abc import Callable
 from importlib import metadata
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from memeveil.models.errors import ModelError
 from memeveil.models.manifest import HubFile, PackFile, Source
 
-Progress = Callable[[float], None]
+# Takes the share of a download that has arrived, or None once it is over.
+Progress = Callable[[float | None], None]
 
 
 def checksum(path: Path) -> str:
@@ -17,16 +19,22 @@ def checksum(path: Path) -> str:
 
 
 def fetch(source: Source, pack_folder: Path, on_progress: Progress = lambda _share: None) -> Path:
+    if (
+        not source.file.isprintable()
+        or ".." in PureWindowsPath(source.file).parts
+        or PureWindowsPath(source.file).anchor
+    ):
+        raise ModelError(f"The pack names {source.file!r}, which is outside its folder.")
     if isinstance(source, HubFile):
         return _fetch_from_hub(source, on_progress)
     if isinstance(source, PackFile):
         root, advice = pack_folder, "Get a fresh copy of the pack."
     else:
         root, advice = _wheel_folder(source.distribution), "Install memeveil again, or update the pack."
-    path = (root / source.file).resolve()
+    path = Path(os.path.realpath(root / source.file))
     if not path.is_relative_to(root.resolve()):
         raise ModelError(f"The pack names {source.file}, which is outside {root}.")
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113 - pathlib raises for a name that is too long
         raise ModelError(f"{path} is missing. {advice}")
     if checksum(path) != source.sha256:
         raise ModelError(f"{path} does not match the pack's checksum. {advice}")
@@ -56,10 +64,10 @@ def _fetch_from_hub(source: HubFile, on_progress: Progress) -> Path:
                 Reporting.furthest = max(Reporting.furthest, min(1, self.arrived / self.total))
                 on_progress(Reporting.furthest)
 
-    cached = try_to_load_from_cache(source.repo, source.file, revision=source.revision)
-    if isinstance(cached, str) and checksum(Path(cached)) == source.sha256:
-        return Path(cached)
     try:
+        cached = try_to_load_from_cache(source.repo, source.file, revision=source.revision)
+        if isinstance(cached, str) and checksum(Path(cached)) == source.sha256:
+            return Path(cached)
         path = Path(
             hf_hub_download(
                 source.repo,

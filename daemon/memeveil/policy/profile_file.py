@@ -54,7 +54,7 @@ def from_toml(data: bytes, categories: Collection[str]) -> Profile:
         document = tomllib.loads(text := data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise ProfileError("it is not UTF-8 text; save it as UTF-8") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         _, _, place = str(error).partition("(at line ")
         line = f": {text.split(chr(10))[int(place.split(',')[0]) - 1].strip()[:80]}" if place else ""
         raise ProfileError(f"it is not valid TOML: {error}{line}") from error

@@ -18,7 +18,9 @@ from memeveil.store.credentials import Credentials, credential_of
 TICKET_SECONDS = 600
 UNLOCKED_SECONDS = 300
 MOST_KEPT = 64
-UPLOADS_AT_ONCE = 4
+# Small uploads may be many, so that a graphics card gets its batches.
+UPLOADS_AT_ONCE = {"small": 32, "large": 4}
+SMALL_UPLOAD = 2 * 2**20
 
 
 @dataclass
@@ -36,9 +38,12 @@ class Access:
         self.port = port
         self.owner_key = secrets.token_urlsafe(32)
         self._credentials = credentials
-        self.uploads = asyncio.Semaphore(UPLOADS_AT_ONCE)
+        self._uploads = {size: asyncio.Semaphore(most) for size, most in UPLOADS_AT_ONCE.items()}
         self._tickets: OrderedDict[str, float] = OrderedDict()
         self._pages: OrderedDict[str, Caller] = OrderedDict()
+
+    def turn_to_upload(self, length: int | None) -> asyncio.Semaphore:
+        return self._uploads["small" if length is not None and length <= SMALL_UPLOAD else "large"]
 
     def one_time_address(self) -> str:
         """The ticket is in the fragment, which no browser sends or logs."""

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import msgspec
 
+from memeveil.store.lifeboat import write_private
+
 HOST = "127.0.0.1"
 FILE_NAME = "daemon.json"
 
@@ -16,10 +18,7 @@ class Address(msgspec.Struct, frozen=True):
     key: str
 
     def save(self, folder: Path) -> None:
-        draft = folder / f"{FILE_NAME}.part"
-        draft.touch(mode=0o600)
-        draft.write_bytes(msgspec.json.encode(self))
-        draft.replace(folder / FILE_NAME)
+        write_private(folder / FILE_NAME, msgspec.json.encode(self))
 
     @classmethod
     def load(cls, folder: Path) -> "Address | None":

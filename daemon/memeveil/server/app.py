@@ -26,6 +26,10 @@ from memeveil.store.database import StoreError
 FOR_EXTENSIONS = ("/health", "/ws")
 EXTENSION_ORIGINS = ("chrome-extension://", "moz-extension://")
 HANDSHAKE_SECONDS = 10
+MOST_HANDSHAKES = 16
+MOST_BROWSERS = 64
+# A browser that has vanished without a word is found by a ping, and an idle HTTP connection is closed.
+SILENT_SECONDS = 120
 QUIT_ON_PURPOSE = 4000
 # Below every system's range for outgoing connections, which could take the port while the daemon is off.
 PORTS = range(20000, 32000)
@@ -47,6 +51,7 @@ class Server:
         self.access = Access(self.port, service.store.credentials)
         self._service, self._listener = service, listener
         self._sockets: set[web.WebSocketResponse] = set()
+        self._handshakes: list[asyncio.Timeout] = []
 
         @web.middleware
         async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -63,7 +68,14 @@ class Server:
         app.add_routes([web.get("/health", self._health), web.get("/ws", self._websocket)])
         app.add_routes([*page_routes(), *api_routes(service, self.access, host)])
         app.on_response_prepare.append(add_safety_headers)
-        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.2, handler_cancellation=True)
+        self._runner = web.AppRunner(
+            app,
+            access_log=None,
+            auto_decompress=False,
+            shutdown_timeout=0.2,
+            keepalive_timeout=SILENT_SECONDS,
+            handler_cancellation=True,
+        )
 
     async def start(self) -> None:
         await self._runner.setup()
@@ -83,20 +95,37 @@ class Server:
 
     async def _websocket(self, request: web.Request) -> web.WebSocketResponse:
         peer = web.WebSocketResponse(
-            max_msg_size=limits.MAX_BYTES + MAX_HEADER_BYTES, compress=False, timeout=1
+            max_msg_size=limits.MAX_BYTES + MAX_HEADER_BYTES,
+            compress=False,
+            timeout=1,
+            heartbeat=SILENT_SECONDS,
         )
         await peer.prepare(request)
         self._sockets.add(peer)
         try:
-            async with asyncio.timeout(HANDSHAKE_SECONDS):
-                credential = await shake_hands(peer, self._service.store.credentials, self.port)
+            if self._service.household.connected.total() >= MOST_BROWSERS:
+                raise Refused("busy", f"{MOST_BROWSERS} browsers are connected already")
+            credential = await self._shake_hands(peer)
             await Connection(peer, Browser(self._service, self.access, credential)).serve()
         except (Refused, StoreError) as error:
             code = error.code if isinstance(error, Refused) else "not_saved"
             with suppress(ConnectionError):
                 await peer.send_json(error_message(None, code, str(error)))
         except (TimeoutError, ConnectionError):
-            pass
+            if request.transport:
+                request.transport.abort()  # Closing would wait for a client that reads nothing.
         finally:
             self._sockets.discard(peer)
         return peer
+
+    async def _shake_hands(self, peer: web.WebSocketResponse) -> str:
+        """Too many end the oldest, so that silent strangers cannot keep a browser out."""
+        if len(self._handshakes) >= MOST_HANDSHAKES and not (oldest := self._handshakes.pop(0)).expired():
+            oldest.reschedule(0)
+        async with asyncio.timeout(HANDSHAKE_SECONDS) as deadline:
+            self._handshakes.append(deadline)
+            try:
+                return await shake_hands(peer, self._service.store.credentials, self.port)
+            finally:
+                with suppress(ValueError):
+                    self._handshakes.remove(deadline)

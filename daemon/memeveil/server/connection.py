@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import partial
 
@@ -19,6 +18,8 @@ from memeveil.store.database import StoreError
 CREDIT = 4
 # Past this many unsent messages nothing more is read, and at ten times as many the client is dropped.
 BACKLOG = 256
+MOST_UNANSWERED = 1024
+STALL_SECONDS = 30
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +39,7 @@ class Connection:
         self._announced: dict[str, Json] = {}
 
     async def serve(self) -> None:
+        """Raises TimeoutError if the client stops reading."""
         service = self._browser.service
         welcome = {"credit": CREDIT, "max_bytes": limits.MAX_BYTES, "max_frames": limits.MAX_UPLOAD_FRAMES}
         self._send({"type": "welcome", **welcome})
@@ -49,7 +51,10 @@ class Connection:
                 household.changes.calling(self._on_change),
                 household.connection_of(self._browser.credential),
             ):
-                await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
+                done, _ = await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
+            for ended in done:
+                if not ended.cancelled():
+                    ended.result()
         finally:
             service.evidence.on_stale.remove(self._on_stale)
             for task in [*self._tasks, *(pending.task for pending in self._pending.values())]:
@@ -72,10 +77,11 @@ class Connection:
                 await self._outbox.join()
 
     async def _write(self) -> None:
-        with suppress(ConnectionError):
-            while True:
-                await self._socket.send_json(await self._outbox.get())
-                self._outbox.task_done()
+        while True:
+            message = await self._outbox.get()
+            async with asyncio.timeout(STALL_SECONDS):
+                await self._socket.send_json(message)
+            self._outbox.task_done()
 
     def _obey(self, message: messages.TextMessage) -> None:
         match message:
@@ -94,11 +100,15 @@ class Connection:
     def _begin(self, request: messages.Request, files: list[bytes]) -> None:
         if request.id in self._pending:
             return self._send(error_message(None, "bad_message", f"the id {request.id} is already in use"))
+        if len(self._pending) >= MOST_UNANSWERED:
+            return self._send(error_message(request.id, "busy", f"{MOST_UNANSWERED} requests are unanswered"))
         if files and sum(pending.is_upload for pending in self._pending.values()) >= CREDIT:
             return self._send(
                 error_message(request.id, "no_credit", f"at most {CREDIT} uploads may be unanswered")
             )
-        ticket = Ticket(request.priority if isinstance(request, messages.Upload) else 0)
+        ticket = (
+            Ticket(request.priority, self, request.tab) if isinstance(request, messages.Upload) else Ticket()
+        )
         task = asyncio.create_task(self._browser.answer(request, files, ticket))
         self._pending[request.id] = _Pending(task, ticket, bool(files))
         task.add_done_callback(partial(self._finish, request.id))
@@ -128,7 +138,7 @@ class Connection:
     def _on_change(self) -> None:
         try:
             news = [{"type": "status", **asdict(self._browser.service.worker.status)}, self._browser.policy()]
-        except Refused:  # It has been revoked.
+        except (Refused, StoreError):  # It has been revoked, or its settings cannot be read.
             self._tasks[0].cancel()
             return
         for message in news:

@@ -9,6 +9,8 @@ class Host(Protocol):
     device: Device
     # Why the chosen pack is not the one in use, if it is not.
     pack_problem: str
+    # What was done about damaged data at this start, if anything.
+    notice: str
 
     async def use_models(self, folder: str, device: Device) -> None:
         """An empty `folder` means the default pack."""

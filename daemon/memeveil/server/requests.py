@@ -28,12 +28,12 @@ class Browser:
     @property
     def profile(self) -> str:
         """Read each time, since a browser can be moved or revoked while it is connected."""
-        pairing = self.service.store.credentials.pairings().get(self.credential)
-        if pairing is None:
+        name = self.service.store.credentials.profile_of(self.credential)
+        if name is None:
             raise Refused("not_paired", "this browser has been revoked")
-        if pairing.profile not in self._household.profiles:  # A command made it a moment ago.
+        if name not in self._household.profiles:  # A command made it a moment ago.
             self._household.reload()
-        return pairing.profile
+        return name
 
     def note_alive(self) -> None:
         if time.monotonic() - self._noted > NOTE_ALIVE_SECONDS:

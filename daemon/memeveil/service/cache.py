@@ -4,10 +4,10 @@ import hashlib
 from collections import OrderedDict
 
 from memeveil.judge.evidence import Evidence
-from memeveil.judge.likeness import Likeness, alike_at_a_glance
+from memeveil.judge.likeness import Glances, Likeness
 
 CACHE_BYTES = 32 * 2**20
-ENTRY_OVERHEAD_BYTES = 1500
+ENTRY_OVERHEAD_BYTES = 3000
 
 
 def content_hash(files: list[bytes]) -> str:
@@ -18,6 +18,7 @@ def content_hash(files: list[bytes]) -> str:
 class EvidenceCache:
     def __init__(self, most_bytes: int = CACHE_BYTES) -> None:
         self._entries: OrderedDict[str, Evidence] = OrderedDict()
+        self._glances: Glances[str] = Glances()
         self._free_bytes = most_bytes
 
     def get(self, key: str, *, touch: bool = True) -> Evidence | None:
@@ -25,13 +26,18 @@ class EvidenceCache:
             self._entries.move_to_end(key)
         return self._entries.get(key)
 
-    def put(self, key: str, evidence: Evidence) -> None:
-        if key in self._entries:
-            return
+    def put(self, key: str, evidence: Evidence) -> bool:
+        """Returns whether it was news. The gate's estimates never replace real scores."""
+        if known := self._entries.get(key):
+            if known is evidence or known.ceilings is None:
+                return False
+            self._drop(key)
         self._entries[key] = evidence
+        self._glances.add(key, evidence.likeness)
         self._free_bytes -= _size_of(evidence)
         while self._free_bytes < 0:
-            self._free_bytes += _size_of(self._entries.popitem(last=False)[1])
+            self._drop(next(iter(self._entries)))
+        return True
 
     def larger_copies(self, likeness: Likeness) -> list[Evidence]:
         return [other for _, other in self._alike(likeness) if _is_smaller_copy(likeness, other.likeness)]
@@ -40,10 +46,11 @@ class EvidenceCache:
         return [key for key, other in self._alike(likeness) if _is_smaller_copy(other.likeness, likeness)]
 
     def _alike(self, likeness: Likeness) -> list[tuple[str, Evidence]]:
-        entries = list(self._entries.items())
-        return [
-            entries[index] for index in alike_at_a_glance(likeness, [entry.likeness for _, entry in entries])
-        ]
+        return [(key, self._entries[key]) for key in self._glances.alike(likeness)]
+
+    def _drop(self, key: str) -> None:
+        self._glances.remove(key)
+        self._free_bytes += _size_of(self._entries.pop(key))
 
 
 def _is_smaller_copy(copy: Likeness, original: Likeness) -> bool:

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from memeveil.judge.likeness import Likeness, alike_at_a_glance
+from memeveil.judge.likeness import Glances, Likeness
 from memeveil.policy.decide import Label
 from memeveil.store.store import StoredCorrection
 
@@ -15,6 +15,9 @@ class Corrections:
     def __init__(self, newest_first: list[StoredCorrection]) -> None:
         self._stored = newest_first
         self._likenesses = [Likeness(*msgspec.msgpack.decode(entry.likeness)) for entry in newest_first]
+        self._glances: Glances[int] = Glances()
+        for index, likeness in enumerate(self._likenesses):
+            self._glances.add(index, likeness)
         self.revision = newest_first[0].id if newest_first else 0
 
     def __len__(self) -> int:
@@ -22,7 +25,7 @@ class Corrections:
 
     def label_for(self, key: str, likeness: Likeness) -> Label | None:
         """The newest that applies wins, so a change of mind holds for every copy."""
-        for index in alike_at_a_glance(likeness, self._likenesses):
+        for index in self._glances.alike(likeness):
             entry, marked = self._stored[index], self._likenesses[index]
             if entry.hash == key or _covers(entry.label, marked, likeness):
                 return entry.label

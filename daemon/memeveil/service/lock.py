@@ -22,6 +22,7 @@ class Lock:
     def __init__(self, credentials: Credentials) -> None:
         self._credentials = credentials
         self._one_at_a_time = asyncio.Lock()
+        self._last_try = -math.inf
 
     @property
     def is_set(self) -> bool:
@@ -37,6 +38,7 @@ class Lock:
             # Counted before it is checked: a try that is killed or cancelled halfway is not a free one.
             if not self._credentials.count_failure(stored.failures):
                 raise Refused("wait", "Another try is being checked. Try again.")
+            self._last_try = time.monotonic()
             if not hmac.compare_digest(await _scrypt(pin, stored.salt), stored.digest):
                 raise Refused("wrong_pin", "That is not the PIN.")
             self._credentials.clear_failures()
@@ -67,7 +69,9 @@ class Lock:
         if time.time() < stored.last_failure:  # The clock was set back.
             self._credentials.restart_wait()
         wait = min(FIRST_WAIT_SECONDS * 2 ** (stored.failures - FREE_TRIES), LONGEST_WAIT_SECONDS)
-        if (left := min(wait, stored.last_failure + wait - time.time())) > 0:
+        # By uptime too, which nobody can set forward.
+        waited = min(time.time() - stored.last_failure, time.monotonic() - self._last_try)
+        if (left := wait - max(waited, 0)) > 0:
             span = f"{math.ceil(left)} seconds" if left < 120 else f"{math.ceil(left / 60)} minutes"
             raise Refused("wait", f"Too many wrong tries. Try again in {span}.")
 

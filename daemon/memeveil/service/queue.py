@@ -1,9 +1,16 @@
-"""Gives the worker to one job at a time: the most urgent first, and of those the oldest."""
+"""Shares the worker's places out: the most urgent first, and otherwise each client and each tab in turn."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
+from collections.abc import Callable, Coroutine, Hashable
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
+
+from memeveil.service.errors import Refused
+
+MOST_WAITING = 256
+# So that no client starves, each step down in priority costs it only this many turns against other clients.
+TURNS_FOR_A_STEP = 4
+LOWEST_STEP = 3
 
 Result = TypeVar("Result")
 
@@ -13,39 +20,82 @@ class Ticket:
     """Its owner may change the priority while the job waits. Lower goes first."""
 
     priority: int = 0
+    client: Hashable = None
+    tab: int = 0
+
+
+@dataclass(eq=False)
+class _Job:
+    ticket: Ticket
+    work: Callable[[], Coroutine[Any, Any, Any]]
+    alone: bool
+    # The turn since which its client, and its tab, have had none.
+    client_since: int
+    tab_since: int
+    answer: asyncio.Future[Any] = field(default_factory=asyncio.Future)
 
 
 class Queue:
-    def __init__(self) -> None:
-        self._waiting: dict[asyncio.Future[Any], tuple[Ticket, Callable[[], Coroutine[Any, Any, Any]]]] = {}
-        self._runner: asyncio.Task[None] | None = None
+    def __init__(self, places: Callable[[], int] = lambda: 1) -> None:
+        self._places = places
+        self._waiting: list[_Job] = []
+        self._running: dict[asyncio.Task[Any], _Job] = {}
+        self._turn = 0
 
-    async def run(self, ticket: Ticket, job: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
+    async def run(
+        self, ticket: Ticket, work: Callable[[], Coroutine[Any, Any, Result]], *, alone: bool = False
+    ) -> Result:
         """Cancelling drops a job that waits. One that has begun runs on, and its result is dropped."""
-        answer: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
-        self._waiting[answer] = ticket, job
-        if self._runner is None or self._runner.done():
-            self._runner = asyncio.create_task(self._drain())
+        if len(self._waiting) >= MOST_WAITING and ticket.priority >= 0:
+            raise Refused("busy", f"{MOST_WAITING} images are waiting already")
+        self._waiting.append(job := _Job(ticket, work, alone, self._turn, self._turn))
+        self._fill()
         try:
-            return await answer
+            result: Result = await job.answer
+            return result
         finally:
-            self._waiting.pop(answer, None)
+            if job in self._waiting:
+                self._waiting.remove(job)
+                self._fill()
 
     def close(self) -> None:
-        if self._runner:
-            self._runner.cancel()
+        for job in self._waiting:
+            job.answer.cancel()
+        for task in self._running:
+            task.cancel()
 
-    async def _drain(self) -> None:
-        while self._waiting:
-            answer = min(self._waiting, key=lambda waiter: self._waiting[waiter][0].priority)
-            _, job = self._waiting.pop(answer)
-            if answer.done():
-                continue
-            try:
-                result = await job()
-            except Exception as error:
-                if not answer.done():
-                    answer.set_exception(error)
-            else:
-                if not answer.done():
-                    answer.set_result(result)
+    def _fill(self) -> None:
+        self._waiting = [job for job in self._waiting if not job.answer.done()]
+        while self._waiting and len(self._running) < self._places():
+            job = self._next()
+            if self._running and (job.alone or any(other.alone for other in self._running.values())):
+                return
+            self._waiting.remove(job)
+            self._turn += 1
+            for other in self._waiting:
+                if other.ticket.client == job.ticket.client:
+                    other.client_since = self._turn
+                    if other.ticket.tab == job.ticket.tab:
+                        other.tab_since = self._turn
+            self._running[task := asyncio.create_task(job.work())] = job
+            task.add_done_callback(self._finish)
+
+    def _next(self) -> _Job:
+        firsts: dict[Hashable, _Job] = {}
+        for job in sorted(self._waiting, key=lambda job: (job.ticket.priority, job.tab_since)):
+            firsts.setdefault(job.ticket.client, job)
+        return min(
+            firsts.values(),
+            key=lambda job: TURNS_FOR_A_STEP * min(job.ticket.priority, LOWEST_STEP) + job.client_since,
+        )
+
+    def _finish(self, task: asyncio.Task[Any]) -> None:
+        answer = self._running.pop(task).answer
+        error = None if task.cancelled() else task.exception()
+        if task.cancelled() or answer.done():
+            answer.cancel()
+        elif error:
+            answer.set_exception(error)
+        else:
+            answer.set_result(task.result())
+        self._fill()

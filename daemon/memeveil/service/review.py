@@ -16,7 +16,7 @@ from memeveil.store.review_log import Blocked
 MOST_RECENT = 300
 RECENT_SECONDS = 3600
 MOST_UNANSWERED = 100
-EXPIRE_EVERY_SECONDS = 3600
+EXPIRE_EVERY_SECONDS = 600
 
 log = logging.getLogger(__name__)
 
@@ -56,11 +56,13 @@ class Review:
                 self._store.log.add(item)
                 self._logged.add(seen)
             if seen not in self._counted:
-                self._store.save_settings(count=self.blocked_today + 1, count_day=self._day.isoformat())
+                self._store.save_settings(
+                    vital=False, count=self.blocked_today + 1, count_day=self._day.isoformat()
+                )
                 self._counted.add(seen)
                 self._household.changes.announce()
-        except StoreError as error:  # The verdict matters more than its record.
-            log.warning("%s", error)
+        except StoreError:  # The verdict matters more than its record.
+            log.exception("A blocked image could not be logged or counted")
 
     def ask(self, item: Blocked) -> None:
         """It is stored whether or not the profile keeps a log: the person chose to send it."""
@@ -75,10 +77,12 @@ class Review:
         self._household.changes.announce()
 
     async def keep_expiring(self) -> None:
+        """Goes by the earlier of two readings, so a clock that is wrong for a moment erases nothing."""
         while True:
-            with suppress(StoreError):
-                self._store.log.expire()
+            before = time.time()
             await asyncio.sleep(EXPIRE_EVERY_SECONDS)
+            with suppress(StoreError):
+                self._store.log.expire(min(before, time.time()))
 
     def correct(self, number: int, label: Label, *, unlocked: bool) -> None:
         item = self._store.log.item(number)

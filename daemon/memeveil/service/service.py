@@ -1,7 +1,7 @@
 """The one way to a verdict: evidence, then topics, corrections and policy."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
 
@@ -31,6 +31,10 @@ class Viewer:
     site: str = ""
     # Nothing of it is cached, counted or logged.
     private: bool = False
+    # It is not counted or logged, and no other image bears on its verdict.
+    detached: bool = False
+    # The gate may not stand in for the real scores.
+    thorough: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ class Service:
         worker.watchers.append(lambda _status: self.household.changes.announce())
 
     async def start(self) -> None:
-        await self.evidence.queue.run(Ticket(URGENT), self.worker.start)
+        await self.evidence.queue.run(Ticket(URGENT), self.worker.start, alone=True)
 
     async def warm_up(self) -> None:
         """So that a browser's first image need not wait for its topics."""
@@ -89,7 +93,7 @@ class Service:
             self.evidence.forget()
             self.household.changes.announce()
 
-        await self.evidence.queue.run(Ticket(URGENT), in_turn)
+        await self.evidence.queue.run(Ticket(URGENT), in_turn, alone=True)
 
     def revision(self, name: str) -> int:
         """Names all that a verdict depends on beside the image, so it needs no storing. Fits a JS number."""
@@ -101,20 +105,23 @@ class Service:
         key = content_hash(files)
         while True:
             pack = self.pack
-            evidence = await self.evidence.of(key, files, ticket, private=viewer.private)
+            evidence = await self.evidence.of(
+                key, files, ticket, self._gate_for(viewer), private=viewer.private
+            )
             await self._embed_topics(viewer.profile)
-            if pack is self.pack:  # Scores and thresholds must come from the same one.
+            # The pack or the settings may have changed during either wait.
+            if pack is self.pack and evidence.is_enough_for(self._gate_for(viewer)):
                 return self._recorded_verdict(key, evidence, viewer)
 
     async def lookup(self, key: str, viewer: Viewer) -> Verdict:
         await self._embed_topics(viewer.profile)
         evidence = self.evidence.cache.get(key, touch=not viewer.private)
-        if evidence is None:
+        if evidence is None or not evidence.is_enough_for(self._gate_for(viewer)):
             raise Refused("unknown_hash", "that image is not in the cache; upload it again")
         return self._recorded_verdict(key, evidence, viewer)
 
     async def explain(self, files: list[bytes], viewer: Viewer, ticket: Ticket) -> tuple[Verdict, Reasons]:
-        verdict = await self.judge(files, viewer, ticket)
+        verdict = await self.judge(files, replace(viewer, thorough=True), ticket)
         category = verdict.decision.category
         if category not in self.pack.manifest.categories:
             return verdict, Reasons(verdict.evidence.caption, [], [])
@@ -126,7 +133,7 @@ class Service:
         self.household.require(unlocked)
         _require_not_private(viewer)
         key = content_hash(files)
-        likeness = pack_likeness((await self.evidence.of(key, files, ticket, private=False)).likeness)
+        likeness = pack_likeness((await self.evidence.of(key, files, ticket, {}, private=False)).likeness)
         self.household.correct(viewer.profile, key, label, likeness, files, unlocked=unlocked)
 
     async def ask_to_unblock(self, files: list[bytes], viewer: Viewer, ticket: Ticket) -> None:
@@ -153,17 +160,19 @@ class Service:
 
     def _recorded_verdict(self, key: str, evidence: Evidence, viewer: Viewer) -> Verdict:
         verdict = self._verdict(key, evidence, viewer, self.household.profile(viewer.profile))
-        if not viewer.private:
+        if not (viewer.private or viewer.detached):
             self.review.note_seen(viewer.profile, key)
             if verdict.decision.flagged:
                 self.review.note_blocked(_blocked(verdict, viewer))
         return verdict
 
     def _verdict(self, key: str, evidence: Evidence, viewer: Viewer, profile: Profile) -> Verdict:
-        copies = [evidence, *self.evidence.cache.larger_copies(evidence.likeness)]
+        copies = [
+            evidence,
+            *([] if viewer.detached else self.evidence.cache.larger_copies(evidence.likeness)),
+        ]
         scores = {name: max(copy.scores[name] for copy in copies) for name in evidence.scores}
-        rates = {name: profile.rate_for(name, viewer.site) for name in scores}
-        thresholds = {name: self.pack.thresholds(rate)[name] for name, rate in rates.items() if rate != OFF}
+        thresholds = self._thresholds(profile, viewer.site)
         for topic in profile.topics:
             matchers = [self.evidence.topics[phrase] for phrase in phrases_of(topic)]
             scores[TOPIC + topic] = max(
@@ -174,6 +183,15 @@ class Service:
         correction = self.household.corrections[viewer.profile].label_for(key, evidence.likeness)
         decision = decide(scores, thresholds, profile.actions, correction)
         return Verdict(key, self.revision(viewer.profile), decision, scores, evidence)
+
+    def _thresholds(self, profile: Profile, site: str) -> dict[str, float]:
+        rates = {name: profile.rate_for(name, site) for name in self.pack.manifest.categories}
+        return {name: self.pack.thresholds(rate)[name] for name, rate in rates.items() if rate != OFF}
+
+    def _gate_for(self, viewer: Viewer) -> dict[str, float] | None:
+        """A topic needs the embeddings. A correction needs only the likeness, which is always there."""
+        profile = self.household.profile(viewer.profile)
+        return None if viewer.thorough or profile.topics else self._thresholds(profile, viewer.site)
 
     async def _embed_topics(self, name: str) -> None:
         # The profile may change during a wait, and a verdict must match the revision that it carries.

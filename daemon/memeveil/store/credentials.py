@@ -55,8 +55,12 @@ class Credentials:
         return secret
 
     def invitation(self, credential: str) -> bytes | None:
-        query = "SELECT secret FROM invitation WHERE credential = ? AND expires > ?"
-        return next((row[0] for row in self._database.rows(query, credential, time.time())), None)
+        query = (
+            "SELECT secret FROM invitation WHERE credential = ? AND (standing OR expires - ? BETWEEN 0 AND ?)"
+        )
+        # The upper bound keeps a clock that was set far back from reviving it.
+        rows = self._database.rows(query, credential, time.time(), 2 * INVITATION_SECONDS)
+        return next((row[0] for row in rows), None)
 
     def redeem(self, credential: str, key: bytes, browser: str) -> bool:
         """Trades an invitation for a pairing. False if another connection got there first."""
@@ -73,9 +77,13 @@ class Credentials:
         query = "SELECT credential, key, browser, profile, last_seen FROM pairing ORDER BY created"
         return {credential: Pairing(*rest) for credential, *rest in self._database.rows(query)}
 
+    def profile_of(self, credential: str) -> str | None:
+        rows = self._database.rows("SELECT profile FROM pairing WHERE credential = ?", credential)
+        return next((row[0] for row in rows), None)
+
     def note_seen(self, credential: str) -> None:
         self._database.change(
-            "UPDATE pairing SET last_seen = ? WHERE credential = ?", time.time(), credential
+            "UPDATE pairing SET last_seen = ? WHERE credential = ?", time.time(), credential, vital=False
         )
 
     def assign(self, credential: str, profile: str) -> None:

@@ -5,61 +5,41 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-FILE_NAME = "memeveil.sqlite"
+from memeveil.store import lifeboat
+from memeveil.store.formats import FORMAT, MIGRATIONS
 
-# Step N brings format N to N + 1. A released step is never edited.
-MIGRATIONS = [
-    [
-        "CREATE TABLE setting (name TEXT PRIMARY KEY, value NOT NULL)",
-        "CREATE TABLE profile (name TEXT PRIMARY KEY, settings TEXT NOT NULL)",
-        "CREATE TABLE invitation (credential TEXT PRIMARY KEY, secret BLOB NOT NULL, expires REAL NOT NULL)",
-        """CREATE TABLE pairing (credential TEXT PRIMARY KEY, key BLOB NOT NULL, browser TEXT NOT NULL,
-            profile TEXT NOT NULL, created REAL NOT NULL)""",
-        """CREATE TABLE correction (id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT NOT NULL,
-            hash TEXT NOT NULL, label TEXT NOT NULL, likeness BLOB NOT NULL, files BLOB NOT NULL,
-            created REAL NOT NULL, UNIQUE (profile, hash))""",
-    ],
-    [
-        "UPDATE profile SET settings = json_remove(settings, '$.locked')",
-        "UPDATE profile SET name = 'adult' WHERE name = 'default'",
-        "UPDATE pairing SET profile = 'adult' WHERE profile = 'default'",
-        "UPDATE correction SET profile = 'adult' WHERE profile = 'default'",
-        "ALTER TABLE invitation ADD profile TEXT NOT NULL DEFAULT 'adult'",
-        "ALTER TABLE invitation ADD standing INTEGER NOT NULL DEFAULT 0",
-        "ALTER TABLE pairing ADD last_seen REAL NOT NULL DEFAULT 0",
-        "UPDATE pairing SET last_seen = created",
-        "CREATE TABLE token (name TEXT PRIMARY KEY, credential TEXT NOT NULL)",
-        """CREATE TABLE pin (salt BLOB NOT NULL, digest BLOB NOT NULL, recovery_digest BLOB NOT NULL,
-            failures INTEGER NOT NULL, last_failure REAL NOT NULL)""",
-        """CREATE TABLE blocked (id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, day TEXT NOT NULL,
-            profile TEXT NOT NULL, hash TEXT NOT NULL, asked INTEGER NOT NULL, size INTEGER NOT NULL,
-            site TEXT NOT NULL, category TEXT NOT NULL, scores TEXT NOT NULL, caption TEXT NOT NULL,
-            likeness BLOB NOT NULL, thumbnail BLOB NOT NULL, UNIQUE (profile, hash, day))""",
-        "CREATE INDEX blocked_by_worth ON blocked (asked, id, size)",
-    ],
-    ["ALTER TABLE blocked ADD tone TEXT NOT NULL DEFAULT '{}'"],
-]
-FORMAT = len(MIGRATIONS)
+FILE_NAME = "memeveil.sqlite"
+SIGNS_OF_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 class StoreError(Exception):
     """User data could not be read or written. The message says why."""
 
 
+class Damaged(StoreError):
+    def __init__(self, path: Path, cause: object) -> None:
+        advice = "Start the filter again with `memeveil`, which sets it aside and saves what it can."
+        super().__init__(f"{path} is damaged ({cause}). {advice}")
+
+
 class Database:
     def __init__(self, folder: Path | None) -> None:
         """With no `folder` it starts empty and lives in memory."""
-        self.path = folder / FILE_NAME if folder else Path(":memory:")
+        self._folder, self.path = folder, folder / FILE_NAME if folder else Path(":memory:")
         with self._explained():
             if folder and not self.path.exists():
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 self.path.touch(mode=0o600)  # It holds the browsers' keys.
             self._connection = sqlite3.connect(self.path, isolation_level=None)
+        try:
             # What is erased is overwritten, and not merely unlinked.
-            self._connection.execute("PRAGMA secure_delete = ON")
-        self._connection.create_function("casefold", 1, str.casefold, deterministic=True)
-        if self._format() != FORMAT:
-            self._migrate()
+            self.rows("PRAGMA secure_delete = ON")
+            self._connection.create_function("casefold", 1, str.casefold, deterministic=True)
+            if self._format() != FORMAT:
+                self._migrate()
+        except StoreError:
+            self.close()
+            raise
 
     def close(self) -> None:
         self._connection.close()
@@ -68,36 +48,50 @@ class Database:
         with self._explained():
             return self._connection.execute(query, values).fetchall()
 
-    def change(self, statement: str, *values: object) -> int:
+    def change(self, statement: str, *values: object, vital: bool = True) -> int:
         """Returns the number of rows that it changed."""
-        with self.transaction() as connection:
+        with self.transaction(vital=vital) as connection:
             return connection.execute(statement, values).rowcount
 
     @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self, *, vital: bool = True) -> Iterator[sqlite3.Connection]:
+        """A `vital` one also renews the lifeboat, while it still keeps other writers out."""
         with self._explained(), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
+            if vital and self._folder:
+                lifeboat.Lifeboat.of(self._connection).save(self._folder)
 
     def _format(self) -> int:
         return int(self.rows("PRAGMA user_version")[0][0])
 
     def _migrate(self) -> None:
-        with self.transaction() as connection:
+        # A new file gets its tables before its first lifeboat, or it could pass for an emptied one.
+        with self.transaction(vital=False) as connection:
             found = self._format()
             if found > FORMAT:
                 raise StoreError(f"{self.path} was written by a newer memeveil. Upgrade memeveil to open it.")
+            if found <= 0 and self._folder and (self._folder / lifeboat.FILE_NAME).exists():
+                raise Damaged(self.path, "it is empty")  # Starting afresh would drop the PIN.
             for step in MIGRATIONS[found:]:
                 for statement in step:
                     connection.execute(statement)
             connection.execute(f"PRAGMA user_version = {FORMAT}")
+        with self.transaction():
+            pass
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, sqlite3.Error) as error:
+        except (OSError, sqlite3.Error, UnicodeDecodeError) as error:
+            # Text that is not UTF-8 comes with no code.
+            if (
+                not isinstance(error, OSError)
+                and getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in SIGNS_OF_DAMAGE
+            ):
+                raise Damaged(self.path, error) from error
             raise StoreError(
-                f"Could not use {self.path}: {error}. Check that its disk has room and can be written to. "
-                "If the file is damaged, move it aside and pair the browsers again."
+                f"Could not use {self.path}: {error}. Check that its disk has room and can be written to, "
+                "or set MEMEVEIL_HOME to another folder."
             ) from error

@@ -75,7 +75,7 @@ class ReviewLog:
             item.thumbnail,
             json.dumps(item.tone),
         ]
-        with self._database.transaction() as connection:
+        with self._database.transaction(vital=False) as connection:
             connection.execute(
                 """INSERT INTO blocked VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
                     ON CONFLICT DO UPDATE SET asked = asked OR excluded.asked""",
@@ -89,11 +89,11 @@ class ReviewLog:
                 [self._most_bytes],
             )
 
-    def expire(self) -> None:
-        self._database.change("DELETE FROM blocked WHERE time <= ?", _oldest())
+    def expire(self, now: float) -> None:
+        self._database.change("DELETE FROM blocked WHERE time <= ?", now - KEPT_DAYS * 86400, vital=False)
 
     def erase(self) -> None:
-        self._database.change("DELETE FROM blocked")
+        self._database.change("DELETE FROM blocked", vital=False)
 
     def page(self, wanted: Filter, before: int | None = None) -> list[Entry]:
         """The newest first. `before` is the id at which the last page ended."""

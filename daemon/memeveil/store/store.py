@@ -11,7 +11,7 @@ import msgspec
 from memeveil.policy.decide import Label
 from memeveil.policy.profile import BUILT_IN, Profile
 from memeveil.store.credentials import Credentials
-from memeveil.store.database import Database, StoreError
+from memeveil.store.database import Damaged, Database
 from memeveil.store.review_log import ReviewLog
 
 
@@ -34,8 +34,8 @@ class Store:
         rows = self.database.rows("SELECT value FROM setting WHERE name = ?", name)
         return rows[0][0] if rows else None
 
-    def save_settings(self, **values: str | int) -> None:
-        with self.database.transaction() as connection:
+    def save_settings(self, *, vital: bool = True, **values: str | int) -> None:
+        with self.database.transaction(vital=vital) as connection:
             connection.executemany("REPLACE INTO setting VALUES (?, ?)", values.items())
 
     def profiles(self) -> dict[str, Profile]:
@@ -43,10 +43,8 @@ class Store:
         for name, settings in self.database.rows("SELECT name, settings FROM profile ORDER BY name"):
             try:
                 found[name] = msgspec.json.decode(settings, type=Profile)
-            except msgspec.DecodeError as error:
-                raise StoreError(
-                    f"The profile {name} in {self.database.path} is not valid: {error}"
-                ) from error
+            except (ValueError, TypeError) as error:
+                raise Damaged(self.database.path, f"the profile {name}: {error}") from error
         return found
 
     def save_profile(self, name: str, profile: Profile) -> None:
@@ -75,7 +73,7 @@ class Store:
         self, profile: str, content_hash: str, label: Label, likeness: bytes, files: list[bytes]
     ) -> None:
         """The image is kept, so that a later model can learn from it. It also answers a request to see it."""
-        with self.database.transaction() as connection:
+        with self.database.transaction(vital=False) as connection:
             connection.execute(
                 """INSERT OR REPLACE INTO correction VALUES (NULL, ?1, ?2, ?3, ?4,
                     coalesce((SELECT files FROM correction WHERE profile = ?1 AND hash = ?2), ?5), ?6)""",

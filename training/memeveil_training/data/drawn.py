@@ -2,14 +2,18 @@
 
 import random
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from memeveil.judge.decode import decode
+from memeveil.judge.erase import erase_text
 from memeveil.models.pack import fingerprint
-from memeveil_training.data.draw_memes import draw_meme
+from memeveil.models.sources import checksum
+from memeveil_training.data.draw_memes import draw_meme, draw_small_print
 from memeveil_training.data.draw_ordinary import KINDS
 from memeveil_training.data.example import HARMLESS, Example, Split, stable_share, words_of
 from memeveil_training.data.grammar import PHRASES, Sentence, fill
@@ -50,6 +54,19 @@ class Easel:
             sentence.source, "drawn", path, sentence.split, sentence.labels, sentence.text, kind=sentence.kind
         )
 
+    def small_print(self, sentence: Sentence) -> Example:
+        path = self._draw(f"small {sentence.text}", sentence.split, partial(draw_small_print, sentence.text))
+        return Example("small print", "drawn", path, sentence.split, sentence.labels, sentence.text)
+
+    def captionless(self, meme: Example, regions: np.ndarray) -> Example:
+        """It keeps its labels, though without its words it may do no harm."""
+
+        def draw(_picture: Image.Image, _rng: random.Random) -> Image.Image:
+            return erase_text(decode(meme.path.read_bytes())[0], regions)
+
+        path = self._draw(f"captionless {checksum(meme.path)}", meme.split, draw)
+        return replace(meme, source="captionless", path=path, text="")
+
     def memes(self, sentences: list[Sentence]) -> list[Example]:
         fewer = {source: count // 5 for source, count in MEMES.items()}
         chosen = [
@@ -58,13 +75,13 @@ class Easel:
         ]
         return [self.meme(sentence) for sentence in chosen]
 
-    def ordinary(self) -> list[Example]:
+    def ordinary(self, counts: dict[Split, int] = ORDINARY_OF_EACH_KIND) -> list[Example]:
         return [
             Example(
                 "drawn-ordinary", "ordinary", self._ordinary(kind, split, number), split, HARMLESS, kind=kind
             )
             for kind in KINDS
-            for split, count in ORDINARY_OF_EACH_KIND.items()
+            for split, count in counts.items()
             for number in range(count)
         ]
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from memeveil.judge.stages import Material
 from memeveil.models.pack import Pack
 from memeveil.models.quantize import VARIANTS
 from memeveil_training.data.corpus import Corpus
@@ -16,12 +15,13 @@ from memeveil_training.evaluation.changes import CHANGES, changed
 from memeveil_training.evaluation.report import write_report
 from memeveil_training.evaluation.sections import Scored
 from memeveil_training.features import Features
+from memeveil_training.gate import outputs_of
 from memeveil_training.head.fit import Aids
 from memeveil_training.table import Encoders, Table
 from memeveil_training.topics import ready_made_matches
 
 CHANGED_MEMES = 160
-STAGES = ["picture", "caption", "language", "head"]
+STAGES = ["picture", "caption", "language", "tone", "head"]
 
 
 def evaluate(pack: Pack, corpus: Corpus, folder: Path) -> Path:
@@ -31,12 +31,11 @@ def evaluate(pack: Pack, corpus: Corpus, folder: Path) -> Path:
             f"Only a pack with the stages {STAGES} and the categories {CATEGORIES} can be evaluated."
         )
     folder.mkdir(parents=True, exist_ok=True)
-    encoders = Encoders(manifest.ocr, manifest.stages[:-1], Features(corpus.cache, pack.folder))
+    encoders = Encoders(manifest.ocr, manifest.stages, Features(corpus.cache, pack.folder))
     head = encoders.cache.runner(manifest.stages[-1])
 
     def score(table: Table) -> Scored:
-        rows = ({name: matrix[[row]] for name, matrix in table.features.items()} for row in range(len(table)))
-        return Scored(table, np.concatenate([head.run(Material(outputs=row)) for row in rows]), pack)
+        return Scored(table, outputs_of(head, table), pack)
 
     table = corpus.table(encoders)
     test = score(table[table.where(split="test")])

@@ -7,6 +7,8 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from memeveil.models.manifest import PackFile, Stage, Tokens
+from memeveil.models.model import LARGEST_BATCH
+from memeveil.models.runtime import BATCH
 from memeveil.models.sources import checksum
 from memeveil_training.export.graph import export_graph
 from memeveil_training.language.encoders import Encoder
@@ -31,10 +33,15 @@ def export_language(model: LanguageModel, encoder: Encoder, folder: Path) -> Sta
     base = load_encoder(encoder, dtype=torch.float32, attn_implementation="eager")
     graph = export_graph(
         _OneWindow(base, model.read_out.cpu()),
-        {"tokens": torch.full((1, 12), 5)},
+        {"tokens": torch.full((2, 12), 5)},
         folder / "language.onnx",
         downloaded={f"base.{name}": encoder.prefix + name for name, _ in base.named_parameters()},
-        dynamic_shapes=[{1: torch.export.Dim("length", min=2, max=WINDOW)}],
+        dynamic_shapes=[
+            {
+                0: torch.export.Dim(BATCH, min=1, max=LARGEST_BATCH),
+                1: torch.export.Dim("length", min=2, max=WINDOW),
+            }
+        ],
     )
     adapter = {}
     for name, tensor in model.trained_tensors().items():

@@ -14,4 +14,5 @@ RAPID_OCR = RapidOcr(
         "rapidocr",
     ),
     detect_side=512,
+    squeeze=0.8,
 )

@@ -11,6 +11,8 @@ from safetensors import safe_open
 from torch import Tensor, nn
 
 from memeveil.models.manifest import HubFile, Pixels, Stage, Tokens
+from memeveil.models.model import LARGEST_BATCH
+from memeveil.models.runtime import BATCH
 from memeveil.models.sources import checksum, fetch
 from memeveil_training.errors import TrainingError
 from memeveil_training.export.graph import export_graph
@@ -35,21 +37,21 @@ def hub_file(repo: str, file: str) -> HubFile:
     return HubFile(file, checksum(path), repo, path.parent.name)
 
 
-def export_tower(tower: Tower, folder: Path) -> Stage:
+def export_tower(tower: Tower, folder: Path, name: str = "") -> Stage:
     if (count := sum(weight.numel() for weight in tower.module.parameters())) > MOST_WEIGHTS:
         raise TrainingError(f"A pack's stage holds {MOST_WEIGHTS:,} weights at most, and this has {count:,}.")
-    reads, shapes = tower.reads, None
+    reads, free = tower.reads, {0: torch.export.Dim(BATCH, min=1, max=LARGEST_BATCH)}
     if isinstance(reads, Pixels):
-        side, inputs = "picture", {"pixels": torch.zeros(1, 3, reads.size, reads.size)}
+        side, inputs = "picture", {"pixels": torch.zeros(2, 3, reads.size, reads.size)}
     else:
-        side, inputs = "caption", {"tokens": torch.full((1, reads.length), 5)}
+        side, inputs = "caption", {"tokens": torch.full((2, reads.length), 5)}
         if reads.pad_id is None:
-            shapes = [{1: torch.export.Dim("length", min=2, max=reads.length)}]
+            free[1] = torch.export.Dim("length", min=2, max=reads.length)
     module = tower.module.cpu()
     downloaded = _unchanged(module, tower.checkpoint) if tower.checkpoint else {}
-    graph = export_graph(module, inputs, folder / f"{side}.onnx", downloaded, shapes)
+    graph = export_graph(module, inputs, folder / f"{name or side}.onnx", downloaded, [free])
     weights = tower.checkpoint if downloaded else None
-    return Stage(side, graph, dict.fromkeys(inputs, reads), weights, quantize=tower.quantize)
+    return Stage(name or side, graph, dict.fromkeys(inputs, reads), weights, quantize=tower.quantize)
 
 
 def _unchanged(module: nn.Module, checkpoint: HubFile) -> dict[str, str]:

@@ -36,6 +36,7 @@ def export_pack(
         "stages": stages,
         "categories": categories,
         "operating_points": points,
+        "gate": None,  # It estimates the default pack's scores, not these.
     }
     pack = Pack(folder, msgspec.structs.replace(base.manifest, **changes))
     pack.save()

@@ -40,6 +40,7 @@ async def status(call: Call) -> object:
     in_use = [pairing.profile for pairing in store.credentials.pairings().values()] or [DEFAULT_PROFILE]
     return {
         **asdict(call.service.worker.status),
+        "notice": call.host.notice,
         "stamp": household.changes.count,
         "blocked_today": call.service.review.blocked_today,
         "unanswered": store.log.unanswered(),

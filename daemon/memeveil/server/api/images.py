@@ -3,6 +3,7 @@
 The page sends a folder one file at a time, so the daemon opens no path and holds no archive.
 """
 
+import asyncio
 from dataclasses import asdict
 from pathlib import PurePosixPath
 
@@ -16,7 +17,9 @@ from memeveil.moderation.tune import Budget, Example, propose
 from memeveil.moderation.tune_plot import plot
 from memeveil.policy.profile import DEFAULT_PROFILE
 from memeveil.server.api.call import Call
+from memeveil.server.connection import STALL_SECONDS
 from memeveil.server.messages import Site
+from memeveil.service.errors import Refused
 from memeveil.service.queue import Ticket
 from memeveil.service.service import Verdict, Viewer
 
@@ -49,9 +52,15 @@ async def judge(call: Call) -> object:
     return (await _judge(call, viewer)).summary()
 
 
+async def time_steps(call: Call) -> object:
+    """For `memeveil bench`."""
+    evidence = (await _judge(call, Viewer())).evidence
+    return {"seconds": evidence.seconds, "cleared": evidence.ceilings is not None}
+
+
 async def inspect(call: Call) -> object:
     wanted = call.query(_Upload)
-    viewer = Viewer(wanted.profile, private=True)
+    viewer = Viewer(wanted.profile, private=True, thorough=True)
     if not wanted.explain:
         return (await _judge(call, viewer)).summary()
     verdict, reasons = await call.service.explain([await call.request.read()], viewer, Ticket())
@@ -88,5 +97,9 @@ async def tune(call: Call) -> object:
 async def _judge(call: Call, viewer: Viewer) -> Verdict:
     call.household.profile(viewer.profile)
     # An upload is read only in its turn, so that many at once cannot fill the memory.
-    async with call.access.uploads:
-        return await call.service.judge([await call.request.read()], viewer, Ticket(PRIORITY))
+    async with call.access.turn_to_upload(call.request.content_length):
+        try:
+            data = await asyncio.wait_for(call.request.read(), STALL_SECONDS)
+        except TimeoutError as error:
+            raise Refused("timeout", f"the upload took more than {STALL_SECONDS} seconds") from error
+        return await call.service.judge([data], viewer, Ticket(PRIORITY, "http"))

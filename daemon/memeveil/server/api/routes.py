@@ -63,6 +63,7 @@ ROUTES: dict[Right, dict[str, Handler]] = {
         "GET log.json": review.export_json,
         "PATCH log": review.correct,
         "DELETE log": review.erase,
+        "POST timed": images.time_steps,
         "POST inspect": images.inspect,
         "GET report-frame": images.report_frame,
         "POST report-row": images.report_row,
@@ -82,6 +83,7 @@ STATUSES = {
     "wait": 429,
     "not_saved": 500,
     "unavailable": 503,
+    "busy": 503,
 }
 
 

@@ -7,6 +7,7 @@ import { say } from "./dom.js";
  * @typedef {object} Status
  * @property {"preparing" | "ready" | "broken"} state
  * @property {string} detail
+ * @property {string} notice
  * @property {string} provider
  * @property {number | null} progress
  * @property {number} stamp

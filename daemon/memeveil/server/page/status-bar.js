@@ -30,6 +30,7 @@ export function statusBar() {
           api("POST quit"),
         ),
     ),
+    status.notice && h("p", "bad notice", status.notice),
   ];
 }
 

@@ -7,17 +7,17 @@ import { state } from "./state.js";
 
 /** @type {[string, string][]} */
 const DEVICES = [
-  ["auto", "An NVIDIA card, if there is one"],
+  ["auto", "The graphics card, if it can"],
   ["cpu", "Always the processor"],
 ];
 
 /** @type {import("./main.js").View} */
 export const systemView = {
   title: "System",
-  shows: () => [state.status.starts_at_login, state.status.provider],
+  shows: () => [state.status.starts_at_login, state.status.provider, state.status.state],
   draw() {
     const { pack, device } = state.settings;
-    const { starts_at_login, provider } = state.status;
+    const { starts_at_login, provider, detail } = state.status;
     const use = (/** @type {string} */ folder, on = device) =>
       api("POST models", { pack: folder, device: on })
         .then(() => say("Loaded"))
@@ -40,6 +40,7 @@ export const systemView = {
           ),
           provider && note(`Running on the ${provider} now`),
         ),
+        provider && detail && h("p", "bad", detail),
       ),
       card(
         "Model pack",

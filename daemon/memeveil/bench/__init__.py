@@ -1,0 +1,1 @@
+"""Times the real daemon beside the plain stack."""

@@ -1,0 +1,38 @@
+"""What one would write first: EasyOCR, and SigLIP in fp32 torch. `memeveil bench` runs it as a process."""
+
+import io
+import sys
+
+
+def main() -> None:
+    """Reads a line with a length and then that many bytes, and answers each image with a line."""
+    import easyocr
+    import numpy as np
+    import torch
+    from PIL import Image
+    from transformers import SiglipModel
+
+    from memeveil.judge.stages import Material, feeder_for
+    from memeveil.models.manifest import HubFile
+    from memeveil.models.pack import Pack
+
+    pack = Pack.open()
+    picture, caption = pack.manifest.stages[:2]
+    assert isinstance(picture.weights, HubFile)
+    reader = easyocr.Reader(["en"], gpu=False, verbose=False)
+    model = SiglipModel.from_pretrained(picture.weights.repo, revision=picture.weights.revision).eval()
+    pixels, tokens = (
+        feeder_for(each, pack.folder) for stage in (picture, caption) for each in stage.inputs.values()
+    )
+    print("ready", flush=True)
+    with torch.inference_mode():
+        for line in sys.stdin.buffer:
+            image = Image.open(io.BytesIO(sys.stdin.buffer.read(int(line)))).convert("RGB")
+            material = Material(image, " ".join(reader.readtext(np.asarray(image), detail=0)))
+            model.vision_model(torch.tensor(pixels(material)[0]))
+            model.text_model(torch.tensor(tokens(material)[0]))
+            print("done", flush=True)
+
+
+if __name__ == "__main__":
+    main()

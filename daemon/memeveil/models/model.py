@@ -1,0 +1,84 @@
+"""A loaded ONNX model that several threads may call. On an accelerator their calls are batched."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+
+import numpy as np
+
+from memeveil.models import runtime
+from memeveil.models.errors import DeviceLost
+
+LARGEST_BATCH = 32
+
+Feed = dict[str, np.ndarray]
+
+
+class Batcher:
+    """Runs one batch at a time, of the calls that came in during the last one. No call waits for company."""
+
+    def __init__(self, run: Callable[[Feed], np.ndarray], largest: int) -> None:
+        self._run, self._largest = run, largest
+        self._waiting: dict[Future[np.ndarray], Feed] = {}
+        self._turn = threading.Lock()
+
+    def __call__(self, feed: Feed) -> np.ndarray:
+        own: Future[np.ndarray] = Future()
+        self._waiting[own] = feed
+        with self._turn:
+            if not own.done():
+                alike = [
+                    each for each, other in self._waiting.copy().items() if _shapes(other) == _shapes(feed)
+                ]
+                self._serve(list(dict.fromkeys([own, *alike]))[: self._largest])
+        return own.result()
+
+    def _serve(self, batch: list[Future[np.ndarray]]) -> None:
+        feeds = [self._waiting.pop(each) for each in batch]
+        try:
+            output = self._run({name: np.concatenate([feed[name] for feed in feeds]) for name in feeds[0]})
+            for each, rows in zip(batch, np.split(output, len(batch)), strict=True):
+                each.set_result(rows)
+        except Exception as error:
+            for each in batch:
+                each.set_exception(error)
+
+
+def _shapes(feed: Feed) -> list[tuple[int, ...]]:
+    return [array.shape for array in feed.values()]
+
+
+class Model:
+    def __init__(self, path: Path, threads: int, *, is_heavy: bool = True) -> None:
+        """A light model, such as a head, would spend longer on the way to an accelerator than on its work."""
+        accelerator = runtime.accelerator() if is_heavy else None
+        self._session = session = runtime.open_session(path, threads, accelerator)
+        self._output = session.get_outputs()[0].name
+        self.provider = runtime.provider_of(session)
+        self.metadata: dict[str, str] = session.get_modelmeta().custom_metadata_map
+        takes_several = not any(isinstance(port.shape[0], int) for port in session.get_inputs())
+        # DirectML takes one call at a time, which the batcher also sees to.
+        self._batcher = (
+            Batcher(self._run_bound, LARGEST_BATCH if takes_several else 1) if accelerator else None
+        )
+
+    def run(self, feed: Feed) -> np.ndarray:
+        """Gives the first output."""
+        return (
+            self._batcher(feed) if self._batcher else np.asarray(self._session.run([self._output], feed)[0])
+        )
+
+    def _run_bound(self, feed: Feed) -> np.ndarray:
+        try:
+            binding = self._session.io_binding()
+            for name, array in feed.items():
+                binding.bind_cpu_input(name, np.ascontiguousarray(array))
+            binding.bind_output(self._output)
+            self._session.run_with_iobinding(binding)
+            [output] = binding.copy_outputs_to_cpu()
+        except Exception as error:  # Its errors share no base class.
+            raise DeviceLost(str(error)) from error
+        if not np.isfinite(output).all():
+            raise DeviceLost("its 16-bit arithmetic overflowed")
+        return np.asarray(output)

@@ -1,0 +1,35 @@
+"""The database's formats."""
+
+# Step N brings format N to N + 1. A released step is never edited.
+MIGRATIONS = [
+    [
+        "CREATE TABLE setting (name TEXT PRIMARY KEY, value NOT NULL)",
+        "CREATE TABLE profile (name TEXT PRIMARY KEY, settings TEXT NOT NULL)",
+        "CREATE TABLE invitation (credential TEXT PRIMARY KEY, secret BLOB NOT NULL, expires REAL NOT NULL)",
+        """CREATE TABLE pairing (credential TEXT PRIMARY KEY, key BLOB NOT NULL, browser TEXT NOT NULL,
+            profile TEXT NOT NULL, created REAL NOT NULL)""",
+        """CREATE TABLE correction (id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT NOT NULL,
+            hash TEXT NOT NULL, label TEXT NOT NULL, likeness BLOB NOT NULL, files BLOB NOT NULL,
+            created REAL NOT NULL, UNIQUE (profile, hash))""",
+    ],
+    [
+        "UPDATE profile SET settings = json_remove(settings, '$.locked')",
+        "UPDATE profile SET name = 'adult' WHERE name = 'default'",
+        "UPDATE pairing SET profile = 'adult' WHERE profile = 'default'",
+        "UPDATE correction SET profile = 'adult' WHERE profile = 'default'",
+        "ALTER TABLE invitation ADD profile TEXT NOT NULL DEFAULT 'adult'",
+        "ALTER TABLE invitation ADD standing INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE pairing ADD last_seen REAL NOT NULL DEFAULT 0",
+        "UPDATE pairing SET last_seen = created",
+        "CREATE TABLE token (name TEXT PRIMARY KEY, credential TEXT NOT NULL)",
+        """CREATE TABLE pin (salt BLOB NOT NULL, digest BLOB NOT NULL, recovery_digest BLOB NOT NULL,
+            failures INTEGER NOT NULL, last_failure REAL NOT NULL)""",
+        """CREATE TABLE blocked (id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, day TEXT NOT NULL,
+            profile TEXT NOT NULL, hash TEXT NOT NULL, asked INTEGER NOT NULL, size INTEGER NOT NULL,
+            site TEXT NOT NULL, category TEXT NOT NULL, scores TEXT NOT NULL, caption TEXT NOT NULL,
+            likeness BLOB NOT NULL, thumbnail BLOB NOT NULL, UNIQUE (profile, hash, day))""",
+        "CREATE INDEX blocked_by_worth ON blocked (asked, id, size)",
+    ],
+    ["ALTER TABLE blocked ADD tone TEXT NOT NULL DEFAULT '{}'"],
+]
+FORMAT = len(MIGRATIONS)

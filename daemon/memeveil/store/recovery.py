@@ -1,0 +1,86 @@
+"""Opens the store for the daemon. A damaged database is set aside, and rebuilt from the lifeboat."""
+
+import shutil
+import sqlite3
+import tempfile
+from contextlib import closing, suppress
+from datetime import date
+from pathlib import Path
+
+from memeveil.store import lifeboat
+from memeveil.store.database import FILE_NAME, Damaged, StoreError
+from memeveil.store.formats import FORMAT, MIGRATIONS
+from memeveil.store.lifeboat import Lifeboat
+from memeveil.store.store import Store
+
+# They are too large for the lifeboat, so their rows are taken from the damaged file where they can be read.
+SALVAGED = ("correction", "blocked")
+
+
+def open_or_recover(folder: Path) -> tuple[Store, str]:
+    """Also returns what to tell the user, if anything. No other daemon may be using the folder."""
+    try:
+        return _checked(folder), ""
+    except Damaged as damage:
+        boat = Lifeboat.load(folder)
+        if boat is None:
+            raise StoreError(
+                f"{folder / FILE_NAME} is damaged, and there is no whole {lifeboat.FILE_NAME} beside it. "
+                "Nothing was changed. Put back a backup of that folder. Or move the folder away to "
+                "start afresh, with no PIN and no paired browsers."
+            ) from damage
+    if boat.format > FORMAT:
+        raise StoreError(f"{folder} was written by a newer memeveil. Upgrade memeveil to open it.")
+    aside = Path(tempfile.mkdtemp(prefix=f"damaged-{date.today()}-", dir=folder))
+    try:
+        shutil.copy2(folder / FILE_NAME, aside)
+        saved = _rebuild(boat, folder / FILE_NAME, draft := aside / "draft")
+    except (OSError, sqlite3.Error) as error:
+        shutil.rmtree(aside)
+        raise StoreError(
+            f"{folder / FILE_NAME} is damaged, and could not be rebuilt: {error}. Make room on its disk."
+        ) from error
+    for journal in folder.glob(f"{FILE_NAME}-journal"):
+        journal.rename(aside / journal.name)
+    draft.replace(folder / FILE_NAME)
+    return _checked(folder), (
+        f"The stored data was damaged, and is set aside in {aside}. The PIN, profiles and browsers are as "
+        f"they were. Corrections saved: {saved['correction']}. Log entries saved: {saved['blocked']}."
+    )
+
+
+def _checked(folder: Path) -> Store:
+    store = Store(folder)
+    try:
+        [(verdict,)] = store.database.rows("PRAGMA quick_check(1)")
+        if verdict != "ok":
+            raise Damaged(store.database.path, verdict)
+        store.profiles(), store.credentials.pairings(), store.credentials.pin()
+    except StoreError:
+        store.database.close()
+        raise
+    return store
+
+
+def _rebuild(boat: Lifeboat, damaged: Path, target: Path) -> dict[str, int]:
+    target.touch(mode=0o600)
+    with (
+        closing(sqlite3.connect(target)) as new,
+        closing(sqlite3.connect(f"{damaged.as_uri()}?immutable=1", uri=True)) as old,
+    ):
+        new.executescript(";".join(statement for step in MIGRATIONS[: boat.format] for statement in step))
+        new.execute(f"PRAGMA user_version = {boat.format}")
+
+        def insert(table: str, row: list[object]) -> None:
+            new.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+
+        for table in lifeboat.TABLES:
+            for row in boat.tables[table]:
+                insert(table, row)
+        for table in SALVAGED:
+            for order in ("ASC", "DESC"):  # From both ends, up to the damage.
+                with suppress(sqlite3.DatabaseError, UnicodeDecodeError):
+                    for row in old.execute(f"SELECT * FROM {table} ORDER BY id {order}"):
+                        insert(table, row)
+        new.commit()
+        return {table: new.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in SALVAGED}

@@ -1,0 +1,69 @@
+"""Every system call that could reach a network, in every process and library, on the real models."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import aiohttp
+import pytest
+
+from tests.support.client import Client, Page, secret_of
+from tests.support.daemon import Daemon, memeveil, share_models
+from tests.support.memes import ABUSIVE, draw_meme, encoded
+
+pytestmark = pytest.mark.skipif(not shutil.which("strace"), reason="it needs strace")
+
+
+def tracer(log):
+    return [
+        "strace",
+        "-f",
+        "-qq",
+        "--seccomp-bpf",
+        "-e",
+        "trace=connect,sendto,sendmsg,sendmmsg",
+        "-s0",
+        "-o",
+        log,
+    ]
+
+
+def destinations(log):
+    """Loopback counts too: a proxy or a name server may listen there."""
+    return re.findall(r"sa_family=AF_INET.*", log.read_text())
+
+
+def test_the_trace_sees_a_childs_connection(tmp_path):
+    child = f"{sys.executable} -c \"import socket; socket.socket().connect_ex(('127.0.0.1', 9))\"; true"
+    subprocess.check_call([*tracer(tmp_path / "trace"), "sh", "-c", child])
+    assert len(destinations(tmp_path / "trace")) == 1
+
+
+def test_scan_connects_to_nothing(tmp_path, real_judge):
+    share_models(tmp_path)
+    (meme := tmp_path / "meme.png").write_bytes(encoded(draw_meme(ABUSIVE)))
+    program = [*tracer(tmp_path / "trace"), sys.executable, "-m", "memeveil"]
+    done = memeveil(
+        tmp_path, "scan", meme, "--topic", "cats", "--report", tmp_path / "a.html", program=program
+    )
+    assert "1 flagged" in done.stdout and destinations(tmp_path / "trace") == []
+
+
+async def test_a_warm_daemon_connects_to_nothing(tmp_path, real_judge):
+    meme, daemon = encoded(draw_meme(ABUSIVE)), Daemon(tmp_path, fast=False)
+    daemon.wrapper = tracer(tmp_path / "trace")
+    with daemon:
+        try:
+            async with aiohttp.ClientSession() as session:
+                code = daemon.cli("pair", "--profile", "child")
+                client = await (await Client.connect(session, daemon.port)).sign_in(secret_of(code))
+                assert (await client.ask(meme))["action"] == "blur"
+                page = await Page.open(session, daemon.remote.post("address"))
+                for route in ("GET status", "GET settings", "GET log"):
+                    await page.ok(route)
+                assert (await page.ok("POST inspect", meme))["flagged"]
+        finally:
+            daemon.cli("quit")
+            daemon.process.wait(30)
+    assert destinations(tmp_path / "trace") == []

@@ -1,0 +1,61 @@
+"""What the service does with evidence that the gate cut short."""
+
+import asyncio
+
+import pytest
+
+from memeveil.policy.profile import Profile
+from memeveil.service.errors import Refused
+from memeveil.service.queue import Ticket
+from memeveil.service.service import Service, Viewer
+from memeveil.service.worker import Worker
+from tests.support.fast_judge import FAST_PACK, GatedJudge
+from tests.support.memes import borderline
+
+
+@pytest.fixture
+async def service(tmp_path, store):
+    started = Service(FAST_PACK, Worker(GatedJudge(tmp_path, at_once=2)), store)
+    await started.start()
+    yield started
+    started.close()
+
+
+def judge(service, **viewer):
+    return service.judge([borderline()], Viewer(**viewer), Ticket())
+
+
+@pytest.mark.parametrize(
+    "profile", [Profile(0.25), Profile(topics=("cats",)), Profile(sites={"a.org": 0.25})]
+)
+async def test_a_cleared_image_is_judged_again_for_a_stricter_setting_or_a_topic(service, profile):
+    first = await judge(service, site="a.org")
+    assert first.evidence.ceilings and await service.lookup(first.hash, Viewer(site="a.org")) == first
+    service.household.save_profile("adult", profile, unlocked=True)
+    with pytest.raises(Refused, match="upload it again"):
+        await service.lookup(first.hash, Viewer(site="a.org"))
+    assert (await judge(service, site="a.org")).scores["hate"] == 0.4
+    assert service.evidence.cache.get(first.hash).ceilings is None
+
+
+async def test_a_setting_that_tightens_during_the_wait_gets_the_real_scores(service, tmp_path):
+    (tmp_path / "hold").touch()
+    verdict = asyncio.ensure_future(judge(service))
+    await asyncio.sleep(0.1)
+    service.household.save_profile("adult", Profile(0.25), unlocked=True)
+    (tmp_path / "hold").unlink()
+    assert (await verdict).decision.flagged
+
+
+async def test_a_correction_holds_for_an_image_that_the_gate_clears(service):
+    await service.correct([borderline()], "harmful", Viewer(), Ticket(), unlocked=True)
+    assert (await judge(service)).decision.category == "marked"
+
+
+async def test_private_twins_in_flight_are_judged_once_and_leave_nothing(service, tmp_path):
+    first, *_ = await asyncio.gather(*(judge(service, private=True) for _ in range(5)))
+    assert (
+        len((tmp_path / "judged").read_text().split()) == 1 and service.evidence.cache.get(first.hash) is None
+    )
+    await asyncio.sleep(0)
+    assert not service.evidence._flights
