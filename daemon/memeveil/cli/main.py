@@ -24,6 +24,8 @@ def main() -> int:
     arguments = build_parser().parse_args(words)
     if arguments.home:
         os.environ["MEMEVEIL_HOME"] = arguments.home
+    if arguments.command in ("run", "scan"):
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's threads spin, and have no work here.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     try:

@@ -50,14 +50,15 @@ class _Frame:
 
 
 class Cascade:
-    def __init__(self, pack: Pack, shelf: Shelf, threads: int, lanes: int) -> None:
+    def __init__(self, pack: Pack, shelf: Shelf, cores: int, lanes: int) -> None:
         self._manifest = manifest = pack.manifest
         # No job on the lanes waits for another, so they cannot deadlock.
         self._lanes = ThreadPoolExecutor(lanes)
         loading = self._lanes.map(
-            lambda stage: StageRunner(stage, pack.folder, shelf, threads), manifest.every_stage
+            lambda stage: StageRunner(stage, pack.folder, shelf, max(1, cores // 2)), manifest.every_stage
         )
-        self._reader = Reader(manifest.ocr, pack.folder, threads)
+        # Every image waits for the detector, so it gets all the cores. The towers run side by side.
+        self._reader = Reader(manifest.ocr, pack.folder, cores)
         self.runners = {runner.stage.name: runner for runner in loading}
         self._of_no_caption: dict[str, np.ndarray] = {}
 

@@ -34,9 +34,10 @@ class Judge:
     def __init__(self, pack: Pack, shelf: Shelf) -> None:
         self._pack, cores = pack, resources.cores()
         self.at_once = LARGEST_BATCH if runtime.accelerator() == runtime.CUDA else AT_ONCE_ON_CPU
-        self._cascade = Cascade(pack, shelf, cores, lanes=cores + 2 * self.at_once)
+        self._cascade = Cascade(
+            pack, shelf, cores, lanes=max(2, cores) if self.at_once == AT_ONCE_ON_CPU else 2 * self.at_once
+        )
         resources.release_freed_memory()
-        resources.reuse_freed_memory()
         self._embed = lru_cache(32)(self._embed_text)  # Topics share some of their prompts.
         # A decoder holds the image at its full size, which may be hundreds of megabytes.
         self._decoding = threading.Semaphore(max(1, self.at_once // 8))

@@ -10,7 +10,6 @@ from PIL import Image
 
 from memeveil.judge import limits
 from memeveil.judge.errors import Unjudgeable
-from memeveil.judge.rapid_reader import RapidReader
 from memeveil.judge.reading_order import TextBox, caption_of, in_reading_order
 from memeveil.models.manifest import Ocr, RapidOcr
 
@@ -26,10 +25,13 @@ class Engine(Protocol):
 
 class Reader:
     def __init__(self, spec: Ocr, pack_folder: Path, threads: int = 0) -> None:
+        # Both are slow to import, which can pass while other models load.
         if isinstance(spec, RapidOcr):
+            from memeveil.judge.rapid_reader import RapidReader
+
             self._engine: Engine = RapidReader(spec, pack_folder, threads)
         else:
-            from memeveil.judge.easy_reader import EasyReader  # It brings torch with it.
+            from memeveil.judge.easy_reader import EasyReader
 
             self._engine = EasyReader(spec)
 

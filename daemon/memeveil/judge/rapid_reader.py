@@ -5,17 +5,16 @@ each line at its real width.
 """
 
 import math
+import threading
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from rapidocr.ch_ppocr_det.utils import DBPostProcess
-from rapidocr.ch_ppocr_rec.utils import CTCLabelDecode
-from rapidocr.utils.process_img import get_rotate_crop_image
 
 from memeveil.judge import limits
+from memeveil.judge.rapid_parts import CTCLabelDecode, DBPostProcess, get_rotate_crop_image
 from memeveil.models.manifest import RapidOcr
-from memeveil.models.model import Model
+from memeveil.models.model import LARGEST_BATCH, Model
 from memeveil.models.sources import fetch
 
 STRIDE = 32
@@ -32,6 +31,10 @@ class RapidReader:
     def __init__(self, spec: RapidOcr, pack_folder: Path, threads: int = 0) -> None:
         self._side, self._squeeze = spec.detect_side, spec.squeeze
         self._detector = Model(fetch(spec.detector, pack_folder), threads)
+        # On the processor it takes every core, so a second run beside it would only take memory.
+        self._detecting = threading.Semaphore(
+            1 if self._detector.provider == "CPU" and threads != 1 else LARGEST_BATCH
+        )
         # Lines are read side by side, each on one core.
         self._recognizer = Model(fetch(spec.recognizer, pack_folder), threads=1)
         self._width_step = STRIDE if self._recognizer.provider == "CPU" else BATCHED_WIDTH_STEP
@@ -41,7 +44,9 @@ class RapidReader:
         self._decode = CTCLabelDecode(character=alphabet.splitlines())
 
     def find(self, image: Image.Image) -> np.ndarray:
-        likelihood = self._detect(_as_input(image.resize(self._detection_size(image))))
+        tensor = _as_input(image.resize(self._detection_size(image)))
+        with self._detecting:
+            likelihood = self._detect(tensor)
         quads, _ = self._find_boxes(likelihood, (image.height, image.width))
         return np.array(quads, np.float32).reshape(-1, 4, 2)
 

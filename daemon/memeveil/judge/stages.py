@@ -9,7 +9,7 @@ from PIL import Image
 from tokenizers import Tokenizer
 
 from memeveil.judge.erase import erase_text
-from memeveil.models.manifest import Input, Output, Pixels, Stage, Tokens
+from memeveil.models.manifest import Input, Output, Pixels, Source, Stage, Tokens
 from memeveil.models.model import Model
 from memeveil.models.shelf import Shelf
 from memeveil.models.sources import fetch
@@ -33,7 +33,9 @@ Feeder = Callable[[Material], list[np.ndarray]]
 class StageRunner:
     def __init__(self, stage: Stage, pack_folder: Path, shelf: Shelf, threads: int = 0) -> None:
         self.stage = stage
-        self._feeders = {name: feeder_for(spec, pack_folder) for name, spec in stage.inputs.items()}
+        self._feeders = {
+            name: feeder_for(spec, pack_folder, shelf.file_for) for name, spec in stage.inputs.items()
+        }
         self.is_heavy = not stage.reads_only(Output)
         self._model = Model(
             shelf.model_for(stage, pack_folder), threads if self.is_heavy else 1, is_heavy=self.is_heavy
@@ -52,11 +54,11 @@ def tokenizer_text(caption: str) -> str:
     return " ".join(caption.lower().split())
 
 
-def feeder_for(spec: Input, pack_folder: Path) -> Feeder:
+def feeder_for(spec: Input, pack_folder: Path, find: Callable[[Source, Path], Path] = fetch) -> Feeder:
     if isinstance(spec, Pixels):
         return _pixel_feeder(spec)
     if isinstance(spec, Tokens):
-        return _token_feeder(spec, pack_folder)
+        return _token_feeder(spec, find(spec.tokenizer, pack_folder))
     return lambda material: [material.outputs[spec.stage]]
 
 
@@ -73,8 +75,8 @@ def _pixel_feeder(spec: Pixels) -> Feeder:
     return feed
 
 
-def _token_feeder(spec: Tokens, pack_folder: Path) -> Feeder:
-    tokenizer = Tokenizer.from_file(str(fetch(spec.tokenizer, pack_folder)))
+def _token_feeder(spec: Tokens, file: Path) -> Feeder:
+    tokenizer = Tokenizer.from_file(str(file))
     tokenizer.enable_truncation(spec.length, stride=spec.overlap or 0)
     if spec.pad_id is None:
         tokenizer.no_padding()

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from filelock import FileLock
 
 from memeveil.models import runtime
 from memeveil.models.errors import ModelError
-from memeveil.models.manifest import Stage
+from memeveil.models.manifest import HubFile, Source, Stage
 from memeveil.models.pack import fingerprint
 from memeveil.models.sources import checksum, fetch
 
@@ -46,6 +47,17 @@ class Shelf:
         if not needs_building(stage):
             return fetch(stage.graph, pack_folder)
         return self.find(stage) or self.build(stage, pack_folder)
+
+    def file_for(self, source: Source, pack_folder: Path) -> Path:
+        """Keeps a copy of a small download, so that a warm start need not even load the hub's client."""
+        copy = self.folder / f"{source.sha256}.copy"
+        if copy.is_file() and checksum(copy) == source.sha256:
+            return copy
+        path = fetch(source, pack_folder)
+        if isinstance(source, HubFile):
+            with suppress(OSError):
+                shutil.copyfile(path, copy)
+        return path
 
     def build(self, stage: Stage, pack_folder: Path) -> Path:
         try:

@@ -16,7 +16,7 @@ from memeveil.judge.errors import Unjudgeable
 from memeveil.judge.evidence import Judging
 from memeveil.models.errors import DeviceLost, ModelError
 from memeveil.models.pack import Pack
-from memeveil.models.resources import yield_to_the_browser
+from memeveil.models.resources import reuse_freed_memory, yield_to_the_browser
 
 # Takes what is going on, and for a download how much of it has arrived.
 Announce = Callable[[str, float | None], None]
@@ -34,14 +34,16 @@ class PackLoader:
     device: Device = "auto"
 
     def __call__(self, announce: Announce) -> Judging | None:
-        from memeveil.judge.judge import Judge
         from memeveil.models import runtime
         from memeveil.models.shelf import Shelf
 
         if self.device == "cpu":
             runtime.keep_to_cpu()
         shelf = Shelf(self.models, announce=announce)
-        unbuilt = shelf.unbuilt(self.pack.manifest.every_stage)
+        with ThreadPoolExecutor() as meanwhile:
+            checking = meanwhile.submit(shelf.unbuilt, self.pack.manifest.every_stage)
+            from memeveil.judge.judge import Judge
+        unbuilt = checking.result()
         for stage in unbuilt:
             shelf.build(stage, self.pack.folder)
         return None if unbuilt else Judge(self.pack, shelf)
@@ -51,6 +53,7 @@ def serve(pipe: Connection, load: Loader, cpu_only: bool) -> None:
     """Every message to the parent is a call's number, then a pair: what it is, and its content."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group; the parent decides.
     yield_to_the_browser()
+    reuse_freed_memory()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     sending = threading.Lock()
 

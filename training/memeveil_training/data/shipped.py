@@ -39,6 +39,7 @@ class Row:
 
     def choice(self, value: object, answers: Sequence[str], also: Mapping[str, int] | None = None) -> int:
         known = {answer: number for number, answer in enumerate(answers)} | dict(also or {})
+        value = int(value) if isinstance(value, float) and value.is_integer() else value
         if plain(value) not in known:
             raise TrainingError(
                 f'{self.place} has the label "{value}", which is none of: {", ".join(known)}.'
@@ -125,7 +126,9 @@ def _readings(path: Path) -> list[Iterator[Sequence[object]]]:
         except Exception as error:  # Its errors share no base class.
             raise TrainingError(f"{path} is not an Excel workbook ({error}).") from error
     text = path.read_bytes().decode("utf-8-sig")
-    return [csv.reader(io.StringIO(text, newline=""), delimiter=mark) for mark in ",;\t|"]
+    return [
+        csv.reader(io.StringIO(text, newline=""), delimiter=mark, skipinitialspace=True) for mark in ",;\t|"
+    ]
 
 
 def _json_rows(path: Path) -> Iterator[Row]:
