@@ -152,7 +152,8 @@ class Service:
         before = msgspec.structs.replace(before, topics=profile.topics)
         changed = []
         for key in self.review.recent(name):
-            if evidence := self.evidence.cache.get(key, touch=False):
+            evidence = self.evidence.cache.get(key, touch=False)
+            if evidence and evidence.is_enough_for(self._gate_for(viewer)):
                 old, new = (self._verdict(key, evidence, viewer, each) for each in (before, profile))
                 if old.decision.flagged != new.decision.flagged:
                     changed.append(new)

@@ -21,12 +21,13 @@ from memeveil_training.table import Encoders, Table
 from memeveil_training.topics import ready_made_matches
 
 CHANGED_MEMES = 160
-STAGES = ["picture", "caption", "language", "tone", "head"]
+STAGES = ["picture", "caption", "language", "head"]
 
 
 def evaluate(pack: Pack, corpus: Corpus, folder: Path) -> Path:
     manifest = pack.manifest
-    if [stage.name for stage in manifest.stages] != STAGES or not set(CATEGORIES) <= set(manifest.categories):
+    names = [stage.name for stage in manifest.stages if stage.name != "tone"]
+    if names != STAGES or not set(CATEGORIES) <= set(manifest.categories):
         raise TrainingError(
             f"Only a pack with the stages {STAGES} and the categories {CATEGORIES} can be evaluated."
         )

@@ -6,11 +6,10 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from memeveil.models.manifest import PackFile, Stage, Tokens
+from memeveil.models.manifest import Stage, Tokens
 from memeveil.models.model import LARGEST_BATCH
 from memeveil.models.runtime import BATCH
-from memeveil.models.sources import checksum
-from memeveil_training.export.graph import export_graph
+from memeveil_training.export.graph import export_graph, pack_file
 from memeveil_training.language.encoders import Encoder
 from memeveil_training.language.model import WINDOW, LanguageModel, load_encoder
 
@@ -55,6 +54,6 @@ def export_language(model: LanguageModel, encoder: Encoder, folder: Path) -> Sta
         graph,
         {"tokens": tokens},
         encoder.weights_file(),
-        PackFile(path.name, checksum(path)),
+        pack_file(path),
         quantize=True,
     )

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from safetensors.numpy import save_file
 
-from memeveil.models.manifest import PackFile, Topics
-from memeveil.models.sources import checksum
+from memeveil.models.manifest import Topics
+from memeveil_training.export.graph import pack_file
 from memeveil_training.table import Encoders, Table
 from memeveil_training.topics import ready_made_matches
 
@@ -34,7 +34,7 @@ def background_of(table: Table) -> dict[str, np.ndarray]:
 def export_topics(table: Table, encoders: Encoders, folder: Path) -> Topics:
     real_training = table[table.where(split="train") & ~table.where(role="drawn")]
     save_file(background_of(real_training), path := folder / "topics.safetensors")
-    topics = Topics(PackFile(path.name, checksum(path)), BARS)
+    topics = Topics(pack_file(path), BARS)
     matches = ready_made_matches(
         table[table.where(role="ordinary") & ~table.where(split="test")], encoders, topics
     )

@@ -31,9 +31,9 @@ class Tower:
     quantize: bool = True
 
 
-def hub_file(repo: str, file: str) -> HubFile:
-    """Pins what the repository holds today."""
-    path = Path(hf_hub_download(repo, file))
+def hub_file(repo: str, file: str, revision: str | None = None) -> HubFile:
+    """With no `revision`, it pins what the repository holds today."""
+    path = Path(hf_hub_download(repo, file, revision=revision))
     return HubFile(file, checksum(path), repo, path.parent.name)
 
 

@@ -1,12 +1,9 @@
 """The text encoders that the language branch can start from. Another is one more row."""
 
 from dataclasses import dataclass
-from pathlib import Path
-
-from huggingface_hub import hf_hub_download
 
 from memeveil.models.manifest import HubFile
-from memeveil.models.sources import checksum
+from memeveil_training.export.tower import hub_file
 
 Pin = tuple[str, str]
 
@@ -20,15 +17,11 @@ class Encoder:
     tokenizer: Pin | None = None
 
     def weights_file(self) -> HubFile:
-        return _pinned(self.model, "model.safetensors")
+        return hub_file(self.model[0], "model.safetensors", self.model[1])
 
     def tokenizer_file(self) -> HubFile:
-        return _pinned(self.tokenizer or self.model, "tokenizer.json")
-
-
-def _pinned(pin: Pin, file: str) -> HubFile:
-    repo, revision = pin
-    return HubFile(file, checksum(Path(hf_hub_download(repo, file, revision=revision))), repo, revision)
+        repo, revision = self.tokenizer or self.model
+        return hub_file(repo, "tokenizer.json", revision)
 
 
 ENCODERS = {
