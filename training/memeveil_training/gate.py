@@ -28,6 +28,8 @@ BENDS = (-3.0, -1.0, 1.0)
 RIDGE = 3000.0
 # The margins, in standard deviations of the gate's error, are at least this.
 LEAST_MARGIN = 2.0
+# The share of the head's flags that it may clear, on validation.
+MOST_LOST = 0.01
 
 
 class Estimate(nn.Module):
@@ -105,17 +107,20 @@ def fit_gate(pack: Pack, glance: Stage, corpus: Corpus) -> Gate:
     errors = (_log_odds(scores) - _log_odds(estimates)).std(axis=0)
     highest = np.maximum(estimates, outputs_of(gate, unread(validation, encoders)))
     margins = _safe_margins(highest, scores, errors, [pack.thresholds(rate) for rate in PRESETS.values()])
-    return Gate([glance, stage], dict(zip(pack.manifest.categories, margins.round(2).tolist(), strict=True)))
+    return Gate(
+        [glance, stage],
+        dict(zip(pack.manifest.categories, margins.astype(float).round(2).tolist(), strict=True)),
+    )
 
 
 def _safe_margins(
     estimates: np.ndarray, scores: np.ndarray, errors: np.ndarray, presets: list[dict[str, float]]
 ) -> np.ndarray:
-    """The narrowest that clear nothing which the head flags, at any preset."""
+    """The narrowest that keep within MOST_LOST at every preset."""
     margins = LEAST_MARGIN * errors
     for thresholds in presets:
         flagged = (scores >= [*thresholds.values()]).any(axis=1)
-        while is_cleared(estimates[flagged], margins, thresholds).any():
+        while is_cleared(estimates[flagged], margins, thresholds).mean() > MOST_LOST:
             margins = margins + 0.1 * errors
     return np.asarray(margins)
 

@@ -5,13 +5,13 @@ each line at its real width.
 """
 
 import math
+import sys
 import threading
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from memeveil.judge import limits
 from memeveil.judge.rapid_parts import CTCLabelDecode, DBPostProcess, get_rotate_crop_image
 from memeveil.models.manifest import RapidOcr
 from memeveil.models.model import LARGEST_BATCH, Model
@@ -20,6 +20,8 @@ from memeveil.models.sources import fetch
 STRIDE = 32
 TILE = 40 * STRIDE
 TILE_MARGIN = 3 * STRIDE
+# Under three grey levels.
+BLANK = 0.02
 LINE_HEIGHT = 48
 WIDEST_LINE = 3200
 # Only lines of one width can share a batch.
@@ -39,7 +41,8 @@ class RapidReader:
         self._recognizer = Model(fetch(spec.recognizer, pack_folder), threads=1)
         self._width_step = STRIDE if self._recognizer.provider == "CPU" else BATCHED_WIDTH_STEP
         self._find_boxes = DBPostProcess(box_thresh=0.5, unclip_ratio=1.6, use_dilation=True)
-        self._find_boxes.max_candidates = 10 * limits.MAX_TEXT_BOXES
+        # Past its own limit it drops the rest without a word, so noise could crowd a caption out.
+        self._find_boxes.max_candidates = sys.maxsize
         alphabet = self._recognizer.metadata["character"]
         self._decode = CTCLabelDecode(character=alphabet.splitlines())
 
@@ -69,7 +72,10 @@ class RapidReader:
         for start in range(0, length, TILE):
             first, end = max(0, start - TILE_MARGIN), min(length, start + TILE)
             tile = tensor.take(range(first, min(length, end + TILE_MARGIN)), axis)
-            maps.append(self._detector.run({"x": tile}).take(range(start - first, end - first), axis))
+            # In a blank tile the detector sees thousands of specks.
+            is_blank = np.ptp(tile, axis=(2, 3)).max() < BLANK
+            found = np.zeros_like(tile[:, :1]) if is_blank else self._detector.run({"x": tile})
+            maps.append(found.take(range(start - first, end - first), axis))
         return np.concatenate(maps, axis)
 
     def _recognize(self, line: Image.Image) -> str:
