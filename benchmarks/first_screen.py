@@ -95,7 +95,7 @@ def main():
 def daemon_ms(daemon, data):
     address, start = daemon.remote.address, time.perf_counter()
     with closing(http.client.HTTPConnection("127.0.0.1", address.port)) as connection:
-        connection.request("POST", "/api/judge", data, {"Authorization": f"Bearer {address.key}"})
+        connection.request("POST", "/api/timed", data, {"Authorization": f"Bearer {address.key}"})
         assert connection.getresponse().status == 200
     return 1000 * (time.perf_counter() - start)
 

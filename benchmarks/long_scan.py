@@ -13,13 +13,13 @@ import psutil
 from memeveil.bench import samples
 
 COUNTS = (1_000, 10_000)
-# Most have no text, so that the run takes minutes. Each is a file that the cache has not seen.
+# Most have no text, and the gate clears those, so that the run takes minutes.
 PICTURES = 50
 
 
 def scan(folder):
     process = subprocess.Popen(
-        [sys.executable, "-m", "memeveil", "scan", "--json", folder], stdout=subprocess.PIPE
+        [sys.executable, "-m", "memeveil", "scan", "--json", "--quick", folder], stdout=subprocess.PIPE
     )
     process.stdout.readline()
     family, start, peak = [parent := psutil.Process(process.pid), *parent.children()], time.perf_counter(), 0

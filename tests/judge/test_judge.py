@@ -117,8 +117,8 @@ def test_the_gate_clears_a_landscape_unless_it_carries_cruel_small_print(real_ju
 
 def test_a_meme_has_a_tone_and_a_bare_picture_none(real_judge):
     questions = Pack.open().manifest.tone.questions
-    tone = real_judge.judge([encoded(draw_meme(ABUSIVE))]).tone
-    assert tone.keys() == questions.keys() and tone["sentiment"] == "negative"
+    cruel, kind = (real_judge.judge([encoded(draw_meme(caption))]).tone for caption in (ABUSIVE, KIND))
+    assert cruel.keys() == questions.keys() and kind["emotion"] == "happiness" != cruel["emotion"]
     assert real_judge.judge([encoded(draw_picture())]).tone == {}
 
 

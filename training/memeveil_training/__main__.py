@@ -45,7 +45,7 @@ def make_pack(corpus: Corpus, stages: list[Stage], folder: Path) -> Pack:
     table = corpus.table(encoders)
     head, points = calibrated_head(table, Aids.of(corpus.sentences, encoders))
     topics = export_topics(table, encoders, folder)
-    tone_stage, tone = export_tone(fit_guessers(corpus.folder, corpus.cache), folder)
+    tone_stage, tone = export_tone(fit_guessers(corpus.folder, corpus.cache, stages[-1], folder), folder)
     stages = [*stages, tone_stage, export_head(head, folder)]
     manifest = Manifest(FORMAT, "default", RAPID_OCR, stages, list(CATEGORIES), points, topics, tone)
     gate = fit_gate(Pack(folder, manifest), export_glance(folder), corpus)

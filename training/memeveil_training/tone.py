@@ -15,6 +15,8 @@ from memeveil_training.data.questions import EMOTION, HUMOUR, SARCASM, SENTIMENT
 from memeveil_training.evaluation.figures import Figure, share
 from memeveil_training.evaluation.sections import Section
 from memeveil_training.export.graph import export_graph
+from memeveil_training.features import Features
+from memeveil_training.language.model import TEXT_CATEGORIES
 from memeveil_training.systems.batches import Cached
 from memeveil_training.systems.dataset import load_dataset
 from memeveil_training.systems.recipe import load_recipe
@@ -51,19 +53,26 @@ class Guesser:
         return self.gain("validation").low > 0
 
 
-def fit_guessers(corpus: Path, cache: Path) -> list[Guesser]:
+def fit_guessers(corpus: Path, cache: Path, language: Stage, pack_folder: Path) -> list[Guesser]:
     guessers = []
     for data, questions in SOURCES:
         recipe = load_recipe("simclip", {"data": data})
         dataset = load_dataset(recipe, corpus / recipe.data.set, cache)
         picture, caption, _ = Cached(recipe, dataset, cache).of(torch.arange(len(dataset.memes)))
         assert picture is not None and caption is not None
-        features = torch.cat([picture, caption], dim=1).numpy()
+        windows = Features(cache, pack_folder).of_texts(language, [meme.text for meme in dataset.memes])
+        cruelty = torch.cat([_cruelty(torch.tensor(each)) for each in windows])
+        features = torch.cat([picture, caption, cruelty], dim=1).numpy()
         for question in questions:
             labels = dataset.labels[question.name].numpy()
             labelled = {split: (features[rows], labels[rows]) for split, rows in dataset.rows.items()}
             guessers.append(Guesser(question, recipe.data.set, _fitted(labelled), labelled))
     return guessers
+
+
+def _cruelty(language: Tensor) -> Tensor:
+    """The language branch's highest log-odds in any window, on the scale of the unit embeddings."""
+    return language[:, : len(TEXT_CATEGORIES)].amax(dim=0, keepdim=True) / 4
 
 
 def _fitted(data: Labelled) -> LogisticRegression:
@@ -87,14 +96,20 @@ class _Logits(nn.Module):
             nn.Buffer(torch.tensor(rows[:, -1])),
         )
 
-    def forward(self, picture: Tensor, caption: Tensor) -> Tensor:
-        return torch.cat([picture, caption], dim=1) @ self.weights + self.offsets
+    def forward(self, picture: Tensor, caption: Tensor, language: Tensor) -> Tensor:
+        return torch.cat([picture, caption, _cruelty(language)], dim=1) @ self.weights + self.offsets
 
 
 def export_tone(guessers: list[Guesser], folder: Path) -> tuple[Stage, Tone]:
     kept = [each for each in guessers if each.is_kept]
-    inputs = {name: torch.zeros(1, kept[0].model.n_features_in_ // 2) for name in ("picture", "caption")}
-    graph = export_graph(_Logits([each.model for each in kept]), inputs, folder / "tone.onnx")
+    width = (kept[0].model.n_features_in_ - len(TEXT_CATEGORIES)) // 2
+    inputs = {name: torch.zeros(1, width) for name in ("picture", "caption")} | {
+        "language": torch.zeros(2, 9)
+    }
+    shapes = [None, None, {0: torch.export.Dim("windows", min=1), 1: torch.export.Dim("width", min=4)}]
+    graph = export_graph(
+        _Logits([each.model for each in kept]), inputs, folder / "tone.onnx", dynamic_shapes=shapes
+    )
     questions = {
         each.question.name: [each.question.answers[at] for at in each.model.classes_] for each in kept
     }
@@ -114,7 +129,8 @@ def tone_section(guessers: list[Guesser]) -> Section:
         for each in guessers
     ]
     method = (
-        "A logistic regression on SigLIP's two embeddings. The default pack reports one if the whole 95% "
+        "A logistic regression on SigLIP's two embeddings and the language branch's scores. "
+        "The default pack reports one if the whole 95% "
         "bootstrap interval of its gain in accuracy over the majority class, on validation, is above zero. "
         "MultiBully is Hindi and English, so other memes will fare worse."
     )

@@ -74,7 +74,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--topic", action="append", default=[], metavar="TEXT", help="also flag this; repeatable"
     )
     scan.add_argument("--explain", action="store_true", help="find the words and regions behind each flag")
-    scan.add_argument("--thorough", action="store_true", help="give every image the full models, and a tone")
+    scan.add_argument("--quick", action="store_true", help="estimate the scores of plainly harmless images")
     scan.add_argument("--report", type=Path, metavar="FILE.html", help="also write a sortable contact sheet")
 
     tune = command("tune", "propose thresholds from your own labelled examples", with_pack=True)

@@ -20,7 +20,7 @@ from memeveil.service.service import Service, Verdict, Viewer
 
 
 def main(arguments: Namespace) -> int:
-    service, viewer = service_for(arguments.profile, arguments.model, thorough=arguments.thorough)
+    service, viewer = service_for(arguments.profile, arguments.model, thorough=not arguments.quick)
     profiles = service.household.profiles
     profiles[viewer.profile] = _for_this_scan(profiles[viewer.profile], arguments)
     output = JsonLines() if arguments.json else Table()

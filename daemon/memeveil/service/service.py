@@ -33,7 +33,7 @@ class Viewer:
     private: bool = False
     # It is not counted or logged, and no other image bears on its verdict.
     detached: bool = False
-    # The gate may not stand in for the real scores.
+    # Someone will read the scores, so the gate's estimates will not do.
     thorough: bool = False
 
 

@@ -24,7 +24,10 @@ Written by `memeveil evaluate --shortcuts` for the pack with id `{pack}`, quanti
 The full path has fp32 weights, reads each line at its whole width, and has no gate.
 Both judge the same test images: real memes, some of those with their text painted over,
 and sentences drawn at 9 to 14 pixels.
+Recall and false alarms are a browser's, with the gate. Reported scores never come from the gate, except in
+`scan --quick`.
 """
+AREAS = "AUROC: full, as reported, with the gate's estimates"
 MEMES = ("harm-c", "religious-hate", "captionless", "small print")
 
 
@@ -66,7 +69,7 @@ def _section(preset: str, full: Scored, served: Scored, cleared: np.ndarray, ung
     harmful, lost = ~table.where(harmless=True), cleared & ungated.flagged(preset)
     sets = {name: table.where(source=name) for name in MEMES}
     areas = {
-        name: [auroc(harmful[rows], _labelled_score(path[rows])).value for path in (full, served)]
+        name: [auroc(harmful[rows], _labelled_score(path[rows])).value for path in (full, ungated, served)]
         for name, rows in sets.items()
     }
     sets["All of those"], areas["All of those"] = (
@@ -91,7 +94,7 @@ def _section(preset: str, full: Scored, served: Scored, cleared: np.ndarray, ung
     lines.append(
         ["ordinary", f"{rows.sum()} (0)", f"{cleared[rows].mean():.0%} ({lost[rows].sum()})", "", alarms, ""]
     )
-    columns = ["", "Images (harmful)", "Cleared by the gate (flags lost)", "Recall", "False alarms", "AUROC"]
+    columns = ["", "Images (harmful)", "Cleared by the gate (flags lost)", "Recall", "False alarms", AREAS]
     method = (
         "Each arrow leads from the full path to the served one. The AUROC of all is the mean of the four."
     )

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from memeveil.models.pack import fingerprint
+from memeveil.models.pack import DEFAULT_PACK, Pack, fingerprint
 from memeveil_training.evaluation.report import markdown_section, markdown_table
 from memeveil_training.systems.dataset import Dataset, load_dataset
 from memeveil_training.systems.metrics import Metrics, task_scores
@@ -78,7 +78,8 @@ def write_results(corpus: Path, cache: Path, page: Path) -> None:
     page.parent.mkdir(parents=True, exist_ok=True)
     plan, runs = read_plan(), Runs(corpus, cache)
     sections = [section_of(table, runs) for table in plan.tables]
-    tone = markdown_section(tone_section(fit_guessers(corpus, cache)))
+    [language] = [stage for stage in Pack.open().manifest.stages if stage.name == "language"]
+    tone = markdown_section(tone_section(fit_guessers(corpus, cache, language, DEFAULT_PACK)))
     page.write_text("\n".join([plan.introduction, *sections, tone]), encoding="utf-8")
 
 

@@ -48,12 +48,12 @@ class _Tuning(Struct):
 
 async def judge(call: Call) -> object:
     wanted = call.query(_Upload)
-    viewer = Viewer(wanted.profile.lower(), wanted.site)
+    viewer = Viewer(wanted.profile.lower(), wanted.site, thorough=True)
     return (await _judge(call, viewer)).summary()
 
 
 async def time_steps(call: Call) -> object:
-    """For `memeveil bench`."""
+    """For `memeveil bench`: a browser's way to a verdict."""
     evidence = (await _judge(call, Viewer())).evidence
     return {"seconds": evidence.seconds, "cleared": evidence.ceilings is not None}
 
@@ -74,7 +74,9 @@ def report_frame(call: Call) -> object:
 async def report_row(call: Call) -> web.Response:
     wanted, categories = call.query(_Upload), call.service.pack.manifest.categories
     try:
-        row = report.row(wanted.name, await _judge(call, Viewer(wanted.profile, private=True)), categories)
+        row = report.row(
+            wanted.name, await _judge(call, Viewer(wanted.profile, private=True, thorough=True)), categories
+        )
     except Unjudgeable as error:
         row = report.error_row(wanted.name, error.message, categories)
     return web.Response(text=row)
