@@ -203,7 +203,7 @@ def test_a_caption_stays_text_in_the_review(settings, browser, web):
     with settings:
         settings.go("review")
         settings.sees(MARKUP)
-        settings.sees("Tone, as a guess: negative")
+        settings.sees("Guessed sentiment: negative")
         settings.photograph("tone")
         blur = "return getComputedStyle(document.querySelector('.entries img')).filter"
         assert "blur" in browser.run(blur)

@@ -36,7 +36,7 @@ def test_the_choice(monkeypatch, offered, has_driver, starts, cpu_only, expected
     assert runtime.accelerator.__wrapped__() == expected
 
 
-@pytest.mark.filterwarnings("ignore:Specified provider")
+@pytest.mark.filterwarnings("ignore:Specified provider", "ignore:Duplicate provider")
 def test_a_provider_that_is_passed_over_does_not_count():
     assert runtime._starts(runtime.CPU) and not runtime._starts("MadeUpExecutionProvider")
 

@@ -1,5 +1,6 @@
 """Decodes a request's files, judges each frame, and sums the frames up as evidence."""
 
+import re
 import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -108,9 +109,9 @@ class Judge:
                 yield self._cascade.judge(image, thresholds, watch)
 
     def _tone_of(self, finding: Finding) -> dict[str, str]:
-        """It was learnt from memes, so it needs a caption. The gate gives none."""
+        """It was learnt from memes, so it needs words, not a shape read as "O". The gate gives none."""
         spec = self._pack.manifest.tone
-        if spec is None or not finding.material.caption or finding.ceilings:
+        if spec is None or not re.search(r"\w\w", finding.material.caption) or finding.ceilings:
             return {}
         chances = iter(finding.material.outputs[spec.stage][0])
         return {

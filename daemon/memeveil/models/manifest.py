@@ -155,8 +155,6 @@ class Manifest(Entry, frozen=True):
             _in_order(self.gate.stages, {stage.name for stage in self.stages if stage.reads_only(Tokens)})
             if earlier & {stage.name for stage in self.gate.stages}:
                 raise ValueError("a stage of the gate has the name of another stage")
-            if self.gate.margins.keys() != set(self.categories):
-                raise ValueError("the gate needs one margin for each category")
         if self.topics and not earlier >= {"picture", "caption"}:
             raise ValueError("topics need stages named picture and caption")
         if self.tone and self.tone.stage not in earlier:
@@ -164,6 +162,8 @@ class Manifest(Entry, frozen=True):
         for point in self.operating_points:
             if point.thresholds.keys() != set(self.categories):
                 raise ValueError("each operating point needs one threshold for each category")
+        if self.gate and self.gate.margins.keys() != set(self.categories):
+            raise ValueError("the gate needs one margin for each category")
 
 
 def _in_order(stages: list[Stage], earlier: set[str]) -> set[str]:

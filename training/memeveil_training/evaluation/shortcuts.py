@@ -95,9 +95,7 @@ def _section(preset: str, full: Scored, served: Scored, cleared: np.ndarray, ung
         ["ordinary", f"{rows.sum()} (0)", f"{cleared[rows].mean():.0%} ({lost[rows].sum()})", "", alarms, ""]
     )
     columns = ["", "Images (harmful)", "Cleared by the gate (flags lost)", "Recall", "False alarms", AREAS]
-    method = (
-        "Each arrow leads from the full path to the served one. The AUROC of all is the mean of the four."
-    )
+    method = "Each arrow leads on from the full path. The AUROC of all is the mean of the four."
     return Section(f"At `{preset}`", method, columns, lines)
 
 

@@ -145,7 +145,7 @@ function entryItem(entry) {
     h("small", {}, [dateAndTime(entry.time), entry.site, entry.profile].filter(Boolean).join(" · ")),
     entry.caption && h("p", { className: "caption", dir: "auto" }, entry.caption),
     h("small", {}, shown.map(([name, score]) => `${categoryName(name)} ${score.toFixed(2)}`).join(" · ")),
-    toneText(entry.tone) && h("small", {}, toneText(entry.tone)),
+    toneText(entry.tone) && h("div", {}, h("small", {}, toneText(entry.tone))),
   ]);
   return h(
     "li",

@@ -49,5 +49,7 @@ export function catches({ caught }) {
 }
 
 /** @param {Record<string, string>} tone */
-export const toneText = (tone) =>
-  Object.keys(tone).length > 0 ? `Tone, as a guess: ${Object.values(tone).join(", ")}` : "";
+export function toneText(tone) {
+  const guesses = Object.entries(tone).map(([question, answer]) => `${question}: ${answer}`);
+  return guesses.length > 0 ? `Guessed ${guesses.join(" · ")}` : "";
+}
