@@ -18,6 +18,8 @@ from memeveil.models.pack import Pack
 from memeveil.models.shelf import Shelf
 
 Scores = dict[str, float]
+# In log-odds. A picture this near the gate's bar is seldom cleared once it has lines of text too.
+NEAR_THE_BAR = 1.0
 
 
 class Stopwatch(defaultdict[str, float]):
@@ -69,10 +71,19 @@ class Cascade:
         try:
             with watch.timing("find text"):
                 regions = self._reader.find(image)
+            unread = looking.result()
+            if (
+                unread
+                and thresholds is not None
+                and len(regions) > 1
+                and not is_cleared(self._ceilings(unread, NEAR_THE_BAR), thresholds)
+            ):
+                self._begin(frame, _needs_only_the_picture)
+                unread = None
             with watch.timing("read text"):
                 caption = self._reader.read(image, regions, self._lanes.map)
             frame.material = Material(image, caption, regions=regions)
-            if (unread := looking.result()) and thresholds is not None:
+            if unread and thresholds is not None:
                 estimates = self._estimates(frame) if caption else unread
                 ceilings = self._ceilings({name: max(unread[name], estimates[name]) for name in unread})
                 if is_cleared(ceilings, thresholds):
@@ -96,12 +107,10 @@ class Cascade:
             unread = _Frame(Material(frame.material.image), frame.watch)
             estimates = self._estimates(unread)
             if is_cleared(self._ceilings(estimates), thresholds):
-                seen = (
-                    stage.name for stage in gate.stages if stage.reads_only(Pixels) and not _erases(stage)
-                )
+                seen = (stage.name for stage in filter(_needs_only_the_picture, gate.stages))
                 frame.outputs.update({name: unread.outputs[name] for name in seen})
                 return estimates
-        self._begin(frame, lambda stage: stage.reads_only(Pixels) and not _erases(stage))
+        self._begin(frame, _needs_only_the_picture)
         return None
 
     def _finish(self, frame: _Frame) -> Finding:
@@ -144,10 +153,11 @@ class Cascade:
             raise ArithmeticError("the model gave a score that is not a number")
         return dict(zip(self._manifest.categories, output.max(axis=0).tolist(), strict=True))
 
-    def _ceilings(self, estimates: Scores) -> Scores:
+    def _ceilings(self, estimates: Scores, further: float = 0) -> Scores:
         assert self._manifest.gate
         return {
-            name: float(raised(score, self._manifest.gate.margins[name])) for name, score in estimates.items()
+            name: float(raised(score, self._manifest.gate.margins[name] + further))
+            for name, score in estimates.items()
         }
 
 
@@ -156,5 +166,5 @@ def raised(scores: np.ndarray | float, log_odds: np.ndarray | float) -> np.ndarr
     return np.asarray(above / (above + 1 - scores))
 
 
-def _erases(stage: Stage) -> bool:
-    return any(isinstance(feed, Pixels) and feed.erase_text for feed in stage.inputs.values())
+def _needs_only_the_picture(stage: Stage) -> bool:
+    return all(isinstance(feed, Pixels) and not feed.erase_text for feed in stage.inputs.values())

@@ -102,7 +102,7 @@ def section_of(table: Table, runs: Runs) -> str:
         for column, known in majority.items():
             majority[column] = known or _cell([records[0].majority], recipes[0], *column[1:])
     counts = ", ".join(f"{count:,} {split}" for split, count in records[0].memes.items())
-    sizes = f"Memes: {counts}, after {records[0].left_out['reposts']} reposts were left out."
+    sizes = f"Memes: {counts}, without the reposts ({records[0].left_out['reposts']})."
     headings = ["", *(heading for heading, *_ in table.columns)]
     body = markdown_table(headings, [*lines, ["Majority class", *majority.values()], *table.published])
     return f"## {table.title}\n\n{sizes}\n\n{body}\n{table.notes}"
