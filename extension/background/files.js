@@ -2,11 +2,12 @@
 
 import { download } from "./download.js";
 import { Failure } from "./messages.js";
+import { isStill } from "./stills.js";
 
 // Area, not the longer side, so that a tall comic stays readable.
 const MAX_PIXELS = 16_000_000;
 const SHAPE_TOLERANCE = 0.03;
-const DAEMON_FORMATS = /^(\xff\xd8\xff|\x89PNG|GIF8|RIFF....WEBP|BM|....ftypavi[fs])/s;
+const DAEMON_FORMATS = /^(\xff\xd8\xff|\x89PNG|GIF8|RIFF....WEBP|BM|....ftyp(avi[fs]|m[is]f1))/s;
 
 /**
  * @param {import("./messages.js").Material} material
@@ -60,9 +61,10 @@ async function prepare(file, shape, maxBytes) {
     if (shape && !hasShape(bitmap, shape)) throw new Failure("unreadable");
     const magic = String.fromCharCode(...new Uint8Array(await file.slice(0, 12).arrayBuffer()));
     const pixels = bitmap.width * bitmap.height;
-    if (DAEMON_FORMATS.test(magic) && file.size <= maxBytes && pixels <= MAX_PIXELS) return file;
+    const fits = file.size <= maxBytes && pixels <= MAX_PIXELS;
+    if (fits && DAEMON_FORMATS.test(magic)) return file;
     // Redrawing keeps one frame, which would pass the rest of an animation unseen.
-    if (await isAnimated(file)) throw new Failure("too_large");
+    if (!(await isStill(file))) throw new Failure(fits ? "foreign_animation" : "too_large");
     return await redraw(bitmap, Math.min(1, Math.sqrt(MAX_PIXELS / pixels)));
   } finally {
     bitmap.close();
@@ -77,12 +79,6 @@ function hasShape(size, shape) {
   // A page sees sizes divided by the pixel density, and rounded.
   const tolerance = SHAPE_TOLERANCE + 1 / Math.min(shape.width, shape.height);
   return Math.abs(size.width / size.height / (shape.width / shape.height) - 1) <= tolerance;
-}
-
-/** @param {Blob} file */
-async function isAnimated(file) {
-  const head = new TextDecoder("latin1").decode(await file.slice(0, 1024).arrayBuffer());
-  return /^(GIF8|RIFF....WEBP.*ANIM|.PNG.*acTL|....ftypavis)/s.test(head);
 }
 
 /**

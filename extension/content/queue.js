@@ -12,6 +12,7 @@ const PROBLEMS = {
   too_large: { reason: "It is too large to check" },
   damaged: { reason: "The file is damaged" },
   not_an_image: { reason: "Its format is not supported" },
+  foreign_animation: { reason: "Its kind of animation is not supported" },
   crashed: { reason: "Checking it failed" },
   timeout: { reason: "Checking it took too long" },
 };

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 PAGE_STYLE = "body{margin:0;background:#fff} img,canvas,video,iframe{border:0;vertical-align:top}"
-TYPES = {"webp": "image/webp", "avif": "image/avif", "js": "text/javascript", "mjs": "text/javascript"}
+TYPES = {"js": "text/javascript", "mjs": "text/javascript"} | {
+    suffix: f"image/{suffix}" for suffix in ("webp", "avif", "jxl")
+}
 
 
 @dataclass
