@@ -25,6 +25,7 @@ const PATIENCE_MS = 30_000;
  */
 export async function download(address, asker, signal, maxBytes, accept) {
   const url = new URL(address);
+  url.hash = ""; // It is never sent, but network rules are matched against it.
   if (!mayFetch(url, asker)) throw new Failure("unreadable");
   await guarded;
   const get = () => fetchBounded(url, signal, maxBytes);

@@ -7,7 +7,7 @@ import { changeProfile, link, pair, showUncheckedUntilBack, startLink } from "./
 import { outcomeOf } from "./messages.js";
 import { canShowUnchecked } from "./mode.js";
 import { servePinWindow } from "./pin.js";
-import { OWN_ORIGIN } from "./platform.js";
+import { IS_PRIVATE_WORKER, OWN_ORIGIN } from "./platform.js";
 import { overviewOf, showBadge } from "./toolbar.js";
 
 /** @type {Set<Frame>} */
@@ -122,9 +122,12 @@ chrome.runtime.onInstalled.addListener(async ({ reason }) => {
 // Being woken is all that is needed: the link starts by itself.
 chrome.runtime.onStartup.addListener(() => {});
 
-chrome.contextMenus.removeAll().then(() => {
-  chrome.contextMenus.create({ id: "block", title: "Block this image", contexts: ["image", "video"] });
-});
+// The private worker would remove the other's item too, and nothing can be saved from its windows.
+if (!IS_PRIVATE_WORKER) {
+  chrome.contextMenus.removeAll().then(() => {
+    chrome.contextMenus.create({ id: "block", title: "Block this image", contexts: ["image", "video"] });
+  });
+}
 
 chrome.contextMenus.onClicked.addListener((info, tab) => {
   const frame = framesOf(tab?.id).findLast(({ sender }) => sender.frameId === (info.frameId ?? 0));

@@ -33,14 +33,13 @@ const rule = (id, priority, action, condition) =>
   });
 
 /** Resolves once the guard stands. It also clears what a stopped worker left behind. */
-export const guarded = rules.getSessionRules().then((old) =>
-  rules.updateSessionRules({
-    removeRuleIds: old
-      .map(({ id }) => id)
-      .filter((id) => id <= BARRED.length || id > PRIVATE_IDS === IS_PRIVATE_WORKER),
-    addRules: BARRED.map((condition, index) => rule(index + 1, 1, { type: "block" }, condition)),
-  }),
-);
+export const guarded = rules.getSessionRules().then((old) => {
+  const addRules = BARRED.map((condition, index) => rule(index + 1, 1, { type: "block" }, condition));
+  const leftovers = old.filter(({ id }) => id > BARRED.length && id > PRIVATE_IDS === IS_PRIVATE_WORKER);
+  // The other worker may have raised the guard since, and an id that is in use is refused.
+  const removeRuleIds = [...addRules, ...leftovers].map(({ id }) => id);
+  return rules.updateSessionRules({ removeRuleIds, addRules });
+});
 
 /**
  * Applies an action to requests for exactly one address, for as long as `work` takes.
@@ -52,7 +51,7 @@ export const guarded = rules.getSessionRules().then((old) =>
 export async function withRule(url, action, work) {
   await guarded;
   const id = ++lastId;
-  const urlFilter = `|${url.origin}${(url.pathname + url.search).replace(/[|^]/g, "*")}|`;
+  const urlFilter = `|${url.href.replace(/[|^]/g, "*")}|`;
   // An "allow" rule silences header rules of its own priority or lower.
   const priority = action.type === "allow" ? 2 : 3;
   await rules.updateSessionRules({ addRules: [rule(id, priority, action, { urlFilter })] });

@@ -56,6 +56,36 @@ def test_public_redirects_and_private_pages_are_served(browser, web):
     browser.expect(local)
 
 
+@pytest.mark.parametrize("ending", ["#part", "?"])
+def test_a_rule_matches_an_address_however_it_ends(browser, web, ending):
+    meme = Meme(False)
+    url = web.serve(meme.file(), host="127.0.0.1")
+    browser.visit(f'<img src="{url}{ending}">', host="localhost")
+    browser.expect(meme, where="img")
+    assert fetches_by_the_extension(web, url + ending.removesuffix("#part"))
+
+
+def test_two_workers_can_raise_the_guard_at_once(browser):
+    """As Chromium's do, when it starts with a private window."""
+    script = """
+        const rules = chrome.declarativeNetRequest;
+        const ids = async () => (await rules.getSessionRules()).map(({ id }) => id).sort();
+        const before = await ids();
+        await rules.updateSessionRules({ removeRuleIds: before });
+        const read = rules.getSessionRules;
+        const none = await read();
+        rules.getSessionRules = async () => none;
+        try {
+          for (const copy of [1, 2]) await (await import(`/background/network-rules.js?${copy}`)).guarded;
+        } finally {
+          rules.getSessionRules = read;
+        }
+        return [before, await ids()]"""
+    with browser.options():
+        before, after = browser.run(script)
+    assert after == before
+
+
 def test_which_hosts_count_as_private(browser):
     private = "10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 0.0.0.0 [::1] [fd00::1] [::ffff:7f00:1]"
     private += " router printer.local a.b.internal nas.home.arpa localhost."
@@ -120,6 +150,16 @@ def test_a_private_window_leaves_nothing_on_disk(daemon, browser, web):
     browser.show(meme)
     browser.expect(meme)
     assert daemon.judged() == judged + 2
+
+
+def test_a_private_window_leaves_the_context_menu_to_the_others(browser):
+    with browser.private_window():
+        browser.show(seen := Meme(False))
+        browser.expect(seen)
+    browser.show(meme := Meme(False))
+    browser.expect(meme)
+    browser.choose_from_context_menu(128, 60, "Block this image")
+    browser.expect(meme, "blocked")
 
 
 def mentions(path, *needles):
