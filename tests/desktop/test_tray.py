@@ -17,7 +17,7 @@ from tests.support.daemon import Daemon
 # The items that can be chosen, from the top.
 STRICTNESS, PAUSE, SETTINGS, LOGIN, QUIT = range(5)
 TRAY_HOST = ["trayer", "--edge", "top", "--align", "left", "--widthtype", "request", "--height", "40"]
-HAS_MENUS = "from memeveil.desktop import tray; tray._borrow_system_gobject(); import gi"
+HAS_MENUS = "from memeveil.desktop import tray_backends as b; b._borrow_system_gobject(); import gi"
 
 
 class Desk:
@@ -70,7 +70,7 @@ def open_desk(tmp_path):
             )
             stack.callback(process.terminate)
 
-        def start(backend):
+        def start(backend, bus=bus):
             variables = {
                 "DISPLAY": screen.environment["DISPLAY"],
                 "DBUS_SESSION_BUS_ADDRESS": bus,
@@ -119,6 +119,12 @@ def test_with_no_menus_a_click_opens_the_settings_and_the_icon_goes_with_the_dae
     until(desk.pages_opened, 1)
     desk.daemon.kill()
     until(lambda: not (desk.screen.pixels[:60] == ImageColor.getrgb(COLOURS["running"])).all(axis=2).any())
+
+
+@pytest.mark.parametrize("has_bus", [True, False])
+def test_the_icon_shows_with_whatever_toolkit_and_bus_there_is(open_desk, tmp_path, has_bus):
+    desk = open_desk("") if has_bus else open_desk("", bus=f"unix:path={tmp_path}/no-bus")
+    desk.icon("running")
 
 
 def test_a_screen_that_is_not_there_does_not_stop_the_daemon(tmp_path):

@@ -4,11 +4,7 @@ It is a process of its own. So it has the main thread that macOS demands, no too
 filter, and it meets the PIN in the same API as everything else.
 """
 
-import importlib.machinery
-import importlib.util
 import os
-import sys
-import sysconfig
 import threading
 import webbrowser
 from collections.abc import Callable, Iterator
@@ -17,6 +13,7 @@ from datetime import datetime
 from typing import Any
 
 from memeveil.desktop.remote import NotRunning, Remote
+from memeveil.desktop.tray_backends import backend_of, choose_backend
 from memeveil.desktop.tray_icon import draw_icon
 from memeveil.policy.profile import PRESETS
 from memeveil.service.errors import Refused
@@ -31,16 +28,11 @@ class Tray:
 
         self._remote, self._pystray = remote, pystray
         self._status = remote.get("status")
+        self._drawn = self._state
         self._icon = pystray.Icon("memeveil", draw_icon(self._state), self._title, pystray.Menu(self._items))
+        self._backend = backend_of(self._icon)
 
     def run(self) -> None:
-        if type(self._icon).__module__ == "pystray._xorg":
-            from Xlib import X
-
-            # pystray 0.19 handles clicks there, but never asks X for them.
-            self._icon._window.change_attributes(
-                event_mask=X.ExposureMask | X.StructureNotifyMask | X.ButtonPressMask
-            )
         self._icon.run(self._follow_daemon)
 
     @property
@@ -64,18 +56,24 @@ class Tray:
         return f"memeveil: {self._headline}"
 
     def _follow_daemon(self, icon: Any) -> None:
-        icon.visible = True
+        self._backend.call(self._show)
         with suppress(NotRunning, Refused):
             while True:
-                before, state = self._status, self._state
+                before = self._status
                 self._status = self._remote.get(f"status?since={before['stamp']}")
-                if self._state != state:
-                    icon.icon = draw_icon(self._state)
                 if self._status | {"stamp": before["stamp"], "progress": before["progress"]} != before:
-                    icon.title = self._title
-                    icon.update_menu()
+                    self._backend.call(self._refresh)
         threading.Timer(1, os._exit, [0]).start()  # Stopping waits for ever if the screen has gone too.
-        icon.stop()
+        self._backend.call(icon.stop)
+
+    def _show(self) -> None:
+        self._icon.visible = True
+
+    def _refresh(self) -> None:
+        if self._drawn != (state := self._state):
+            self._drawn, self._icon.icon = state, draw_icon(state)
+        self._icon.title = self._title
+        self._backend.update_menu()
 
     def _items(self) -> Iterator[Any]:
         item, menu, status = self._pystray.MenuItem, self._pystray.Menu, self._status
@@ -94,7 +92,8 @@ class Tray:
                 )
                 for preset in PRESETS
             ]
-            yield item(f"Strictness: {name}" if len(status["presets"]) > 1 else "Strictness", menu(*choices))
+            text = f"Strictness: {name}" if len(status["presets"]) > 1 else "Strictness"
+            yield item(self._backend.label(text), menu(*choices))
         if self._is_paused:
             yield item("Resume", self._action("resume"))
         else:
@@ -127,22 +126,6 @@ def _constant(value: bool) -> Callable[[object], bool]:
     return lambda _item: value
 
 
-def _borrow_system_gobject() -> None:
-    """Linux menus need PyGObject, which has no wheel. The system's works if it was built for this Python."""
-    version = sysconfig.get_python_version()
-    folders = [
-        "/usr/lib/python3/dist-packages",
-        *(f"/usr/{lib}/python{version}/site-packages" for lib in ("lib64", "lib")),
-    ]
-    spec = importlib.machinery.PathFinder.find_spec("gi", folders)
-    if spec and spec.loader and not importlib.util.find_spec("gi"):
-        sys.modules["gi"] = importlib.util.module_from_spec(spec)
-        try:
-            spec.loader.exec_module(sys.modules["gi"])
-        except ImportError:
-            del sys.modules["gi"]
-
-
 if __name__ == "__main__":
-    _borrow_system_gobject()
+    choose_backend()
     Tray(Remote.of_this_account()).run()
