@@ -64,7 +64,7 @@ async def test_actions_and_category_rates_reach_a_browser_and_name_the_images_th
     assert (await client.next(type="policy"))["revision"] != near["revision"]
     assert (await client.ask(type="lookup", hash=near["hash"]))["action"] == "label"
     sides = await page.ok("POST sides", {"categories": {}}, name="adult")
-    assert sides["count"] == 1 and sides["images"][0]["flagged"]
+    assert (sides["count"], sides["unknown"]) == (1, 0) and sides["images"][0]["flagged"]
     await page.ok("PATCH profile", {"categories": {"hate": "off"}}, name="adult")
     assert (await client.ask(HATEFUL))["action"] == "show"
 

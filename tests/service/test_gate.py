@@ -38,6 +38,15 @@ async def test_a_cleared_image_is_judged_again_for_a_stricter_setting_or_a_topic
     assert service.evidence.cache.get(first.hash).ceilings is None
 
 
+async def test_a_comparison_of_settings_counts_the_images_that_it_cannot_tell_of(service):
+    await judge(service)
+    assert await service.changing_sides("adult", Profile()) == ([], 0)
+    service.household.save_profile("adult", Profile(0.25), unlocked=True)
+    assert await service.changing_sides("adult", Profile()) == ([], 1)
+    verdict = await judge(service)
+    assert await service.changing_sides("adult", Profile()) == ([verdict], 0)
+
+
 async def test_a_setting_that_tightens_during_the_wait_gets_the_real_scores(service, tmp_path):
     (tmp_path / "hold").touch()
     verdict = asyncio.ensure_future(judge(service))

@@ -6,10 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+from PIL import Image
 
+from memeveil.judge.stages import Material, feeder_for
 from memeveil.models import runtime
+from memeveil.models.balance import balance
 from memeveil.models.bind import bind_weights
-from memeveil.models.manifest import Stage
+from memeveil.models.manifest import Output, Stage
+from memeveil.models.model import Feed
 from memeveil.models.quantize import VARIANTS, halve, quantize_tables
 from memeveil.models.shelf import FULL, HALF
 from memeveil.models.sources import Progress, fetch
@@ -17,6 +21,13 @@ from memeveil.models.sources import Progress, fetch
 TIMED_ROUNDS = 5
 # A less faithful variant must be this much faster, so that noise does not decide.
 WORTHWHILE_SPEEDUP = 1.3
+# What a stage is shown, to find its huge channels: clouds of colour this many cells across, and captions.
+SAMPLES = {
+    3: "when you finally find the remote but nobody wants to watch your film",
+    8: "me: i will sleep early. also me at 3am",
+    24: "the government says 20% of people hate mondays, and they should go away! example.com",
+    64: "nobody is as stupid as that driver",
+}
 
 # Importing ONNX Runtime's quantizer turns on every library's INFO lines.
 logging.getLogger().setLevel(logging.WARNING)
@@ -39,6 +50,8 @@ def build_stage(
         return bound
     runtime.fold_constants(bound, folded, one_at_a_time=variant != HALF)
     bound.unlink()
+    if variant != HALF:
+        balance(folded, _samples(stage, pack_folder))
 
     candidates = [scratch / f"{name}.onnx" for name in ([variant] if variant else VARIANTS)]
     logging.disable(logging.WARNING)  # The quantizers log a line for each node.
@@ -48,6 +61,18 @@ def build_stage(
     finally:
         logging.disable(logging.NOTSET)
     return candidates[0] if variant else choose(_time_in_turn(candidates))
+
+
+def _samples(stage: Stage, pack_folder: Path) -> list[Feed]:
+    if any(isinstance(spec, Output) for spec in stage.inputs.values()):
+        return []
+    feeders = {name: feeder_for(spec, pack_folder) for name, spec in stage.inputs.items()}
+    rng = np.random.default_rng(0)
+    materials = [
+        Material(Image.frombytes("RGB", (side, side), rng.bytes(3 * side * side)), caption)
+        for side, caption in SAMPLES.items()
+    ]
+    return [{name: feed(material)[0] for name, feed in feeders.items()} for material in materials]
 
 
 def choose(seconds: dict[Path, float]) -> Path:

@@ -11,6 +11,8 @@ from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 from onnxruntime.transformers.float16 import convert_float_to_float16
 from onnxruntime.transformers.onnx_model import OnnxModel
 
+from memeveil.models.balance import is_narrowing
+
 SMALLEST_TABLE = 1_000_000
 # Just past the lowest that a GELU gives.
 LEAST_TOKEN_SCALE = 0.2
@@ -34,14 +36,12 @@ def _dynamic(source: Path, target: Path) -> None:
 def _scale_each_token(model: onnx.ModelProto) -> None:
     """An MLP's second layer, the one that narrows, sees a few huge tokens that would crush the others."""
     graph = model.graph
-    narrowing = {
-        each.name for each in graph.initializer if len(each.dims) == 2 and each.dims[0] > each.dims[1]
-    }
+    tensors = {tensor.name: tensor for tensor in graph.initializer}
     constants = {"token.axis": np.array([-1]), "token.least": np.array(LEAST_TOKEN_SCALE, np.float32)}
     graph.initializer.extend(numpy_helper.from_array(value, name) for name, value in constants.items())
     axis_is_input = max(entry.version for entry in model.opset_import if not entry.domain) >= 18
     for index, node in reversed(list(enumerate(graph.node))):
-        if node.op_type != "MatMul" or node.input[1] not in narrowing:
+        if not is_narrowing(node, tensors):
             continue
         tokens, output = node.input[0], node.output[0]
         peak, scale = f"{output}.peak", f"{output}.scale"

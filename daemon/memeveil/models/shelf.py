@@ -17,7 +17,7 @@ from memeveil.models.pack import fingerprint
 from memeveil.models.sources import checksum, fetch
 
 # Raise it when a change to binding or quantization should rebuild what users already have.
-RECIPE = 2
+RECIPE = 3
 FULL, HALF = "float", "half"
 
 

@@ -145,19 +145,24 @@ class Service:
         if verdict.decision.flagged:
             self.review.ask(_blocked(verdict, viewer))
 
-    async def changing_sides(self, name: str, before: Profile) -> list[Verdict]:
-        """Recent images that the profile flags and `before` would not, or the other way round."""
+    async def changing_sides(self, name: str, before: Profile) -> tuple[list[Verdict], int]:
+        """Recent images that the profile flags and `before` would not, or the other way round.
+
+        And how many it cannot tell of, since only the gate saw them or their evidence is gone.
+        """
         await self._embed_topics(name)
         profile, viewer = self.household.profile(name), Viewer(name)
         before = msgspec.structs.replace(before, topics=profile.topics)
-        changed = []
+        changed, unknown = [], 0
         for key in self.review.recent(name):
             evidence = self.evidence.cache.get(key, touch=False)
-            if evidence and evidence.is_enough_for(self._gate_for(viewer)):
-                old, new = (self._verdict(key, evidence, viewer, each) for each in (before, profile))
-                if old.decision.flagged != new.decision.flagged:
-                    changed.append(new)
-        return changed
+            if evidence is None or not evidence.is_enough_for(self._gate_for(viewer)):
+                unknown += 1
+                continue
+            old, new = (self._verdict(key, evidence, viewer, each) for each in (before, profile))
+            if old.decision.flagged != new.decision.flagged:
+                changed.append(new)
+        return changed, unknown
 
     def _recorded_verdict(self, key: str, evidence: Evidence, viewer: Viewer) -> Verdict:
         verdict = self._verdict(key, evidence, viewer, self.household.profile(viewer.profile))

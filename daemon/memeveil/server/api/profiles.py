@@ -70,13 +70,13 @@ async def import_file(call: Call) -> None:
 
 async def changing_sides(call: Call) -> object:
     """The body holds the settings to compare with."""
-    changed = await call.service.changing_sides(call.query(Named).name, await _as_sent(call))
+    changed, unknown = await call.service.changing_sides(call.query(Named).name, await _as_sent(call))
     images = [
         {"flagged": verdict.decision.flagged, "caption": evidence.caption, "thumbnail": evidence.thumbnail}
         for verdict in changed[:MOST_SHOWN]
         for evidence in [verdict.evidence]
     ]
-    return {"count": len(changed), "images": images}
+    return {"count": len(changed), "unknown": unknown, "images": images}
 
 
 def export_corrections(call: Call) -> web.Response:

@@ -118,11 +118,14 @@ async function change(control, changes) {
   }
   const { before, shown } = comparison;
   await saveProfile(changes);
-  /** @type {{count: number, images: {flagged: boolean, caption: string, thumbnail: string}[]}} */
-  const { count, images } = await api("POST sides", before, { name });
+  /** @type {{count: number, unknown: number, images: {flagged: boolean, caption: string, thumbnail: string}[]}} */
+  const { count, unknown, images } = await api("POST sides", before, { name });
   shown.replaceChildren(
     note(
-      `This changes the verdict on ${count > 0 ? counted(count, "image") : "no image"} from the last hour.`,
+      `This changes the verdict on ${count > 0 ? counted(count, "image") : "no image"} from the last hour.` +
+        (unknown > 0
+          ? ` It cannot tell for ${counted(unknown, "image")}, to be checked again when next seen.`
+          : ""),
     ),
     ...images.map(({ flagged, caption, thumbnail }) =>
       h(
