@@ -215,6 +215,16 @@ def test_a_caption_stays_text_in_the_review(settings, browser, web):
         settings.sees("Nothing here.")
 
 
+def test_after_damage_the_page_says_what_was_kept_and_the_browser_is_still_paired(launch):
+    with launch("chromium") as (daemon, browser):
+        daemon.kill()
+        (daemon.home / "memeveil.sqlite").write_bytes(b"garbage" * 99)
+        with (settings := open_settings(daemon.start(), browser)):
+            settings.sees("The stored data was damaged")
+            settings.sees("Connected: Chromium", patience=60)
+            settings.photograph("damaged")
+
+
 def test_a_report_sorts_and_keeps_captions_and_names_as_text(settings, browser, tmp_path):
     if browser.name != "chromium":
         pytest.skip("only Chromium's driver can choose a folder")
