@@ -31,7 +31,7 @@ def yield_to_the_browser() -> None:
 
 
 def reuse_freed_memory() -> None:
-    """glibc would map each large tensor afresh, and a quarter of the detector's time would be page faults.
+    """glibc would map each large array afresh, and pay for its page faults every time.
 
     Call it before any thread starts, since each would get a heap of its own.
     """

@@ -22,9 +22,15 @@ ACCELERATORS = {
 }
 # What a tower's graph calls its first dimension, if it takes several inputs at once.
 BATCH = "batch"
+# One block with room for a strip's largest tile. Only the pages that are touched take memory.
+ARENA = {"initial_chunk_size_bytes": 2**27, "max_dead_bytes_per_chunk": 2**16}
 
 _cpu_only = False
 ort.set_default_logger_severity(3)
+ort.create_and_register_allocator(
+    ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT),
+    ort.OrtArenaCfg(ARENA),
+)
 
 
 def has_nvidia_driver() -> bool:
@@ -71,6 +77,8 @@ def open_session(model: Path, threads: int = 0, provider: str | None = None) -> 
     options = _options(threads)
     if provider:
         options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
+    else:
+        _share_one_arena(options)
     if provider != CUDA:
         options.add_free_dimension_override_by_name(BATCH, 1)
     providers = [*([(provider, ACCELERATORS[provider][1])] if provider else []), CPU]
@@ -90,6 +98,13 @@ def _options(threads: int) -> ort.SessionOptions:
     # Stages run side by side. A thread that spun would take another's core, or the browser's.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return options
+
+
+def _share_one_arena(options: ort.SessionOptions) -> None:
+    """On the C library's heap, the gaps between tensors double what the detector takes."""
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
+    options.enable_mem_reuse = False  # It would hold a tensor's memory for a later one of that shape.
 
 
 def provider_of(session: ort.InferenceSession) -> str:
