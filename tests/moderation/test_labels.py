@@ -1,12 +1,11 @@
-import io
 import json
 from pathlib import PurePosixPath
 
-import openpyxl
 import pytest
 
 from memeveil.moderation.labels import categories_to_train, harmful_or_not, read_labels
 from memeveil.moderation.tables import LabelError
+from tests.support.workbooks import workbook
 
 EXPECTED = {f"img/{number}.png": number % 2 == 1 for number in range(10)}
 ROWS = [[name, "harmful" if harmful else "fine"] for name, harmful in EXPECTED.items()]
@@ -23,16 +22,6 @@ def with_table(name, content):
 
 def text(rows, separator=",", end="\n"):
     return "".join(separator.join(row) + end for row in rows).encode()
-
-
-def workbook(*sheets):
-    book = openpyxl.Workbook()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    book.save(file := io.BytesIO())
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -59,7 +48,7 @@ def workbook(*sheets):
         ),
         (
             "labels.xlsx",
-            workbook([["notes"]], [["title"], ["file", "label"], *([n, n % 2] for n in range(10))]),
+            workbook([], [["notes"]], [["title"], ["file", "label"], *([n, n % 2] for n in range(10))]),
         ),
         (
             "labels.jsonl",

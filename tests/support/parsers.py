@@ -1,11 +1,11 @@
-"""Each parser that we wrote, with good samples. Whatever the bytes, it may raise only its own error."""
+"""Each parser that we wrote, with good samples. Whatever the bytes, it may raise only its own error.
 
-import io
+Each function returns True if its parser took the bytes.
+"""
+
 import tempfile
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
-
-import openpyxl
 
 from memeveil.models.errors import ModelError
 from memeveil.models.manifest import PackFile
@@ -17,6 +17,7 @@ from memeveil.policy.profile import Profile
 from memeveil.policy.profile_file import ProfileError, from_toml, to_toml
 from memeveil.server.messages import BadMessage, parse_text, parse_upload
 from tests.support.client import upload
+from tests.support.workbooks import workbook
 
 _folder = tempfile.TemporaryDirectory()
 
@@ -24,12 +25,14 @@ _folder = tempfile.TemporaryDirectory()
 def text_message(data):
     with suppress(BadMessage):
         parse_text(data.decode(errors="replace"))
+        return True
 
 
 def upload_message(data):
     with suppress(BadMessage):
         header, files = parse_upload(data)
         assert [*map(len, files)] == header.frames
+        return True
 
 
 def manifest(data):
@@ -38,32 +41,30 @@ def manifest(data):
         pack = Pack.open(folder)
         assert pack.id and pack.thresholds(0.1).keys() == set(pack.manifest.categories)
         if isinstance(graph := pack.manifest.stages[0].graph, PackFile):
-            fetch(graph, folder)
+            with suppress(ModelError):  # The folder holds only the manifest.
+                fetch(graph, folder)
+        return True
 
 
 def profile(data):
     try:
         read = from_toml(data, ["hate"])
     except ProfileError:
-        return
+        return False
     assert from_toml(to_toml(read).encode(), ["hate"]) == read
+    return True
 
 
 def labels(suffix):
     def parse(data):
         with suppress(LabelError):
             names = [PurePosixPath(name) for name in (f"labels.{suffix}", "a.png", "b/c.JPG")]
-            categories_to_train(read_labels(names, lambda _name: data))
+            labelled = read_labels(names, lambda _name: data)
+            with suppress(LabelError):  # Two images are too few.
+                categories_to_train(labelled)
+            return True
 
     return parse
-
-
-def _workbook():
-    book = openpyxl.Workbook()
-    for row in (["file", "label"], ["a.png", 1]):
-        book.active.append(row)
-    book.save(file := io.BytesIO())
-    return file.getvalue()
 
 
 _PROFILE = Profile(0.25, {"hate": 0.5}, {"xn--bcher-kva.de": 0, "a.org": 0.1}, ("cats",), {"hate": "hide"})
@@ -77,7 +78,7 @@ PARSERS = {
     "profile": (profile, to_toml(_PROFILE).split("\n\n", 1)[1].encode()),
     "csv": (labels("csv"), b'Title\nfile;label\n"a.png";fine\r\nb\\c.jpg;not safe\n'),
     "jsonl": (labels("jsonl"), b'{"file": "a.png", "label": 0}\n{"image": "c", "class": "hate"}\n'),
-    "xlsx": (labels("xlsx"), _workbook()),
+    "xlsx": (labels("xlsx"), workbook([["file", "label"], ["a.png", 1]])),
 }
 # What parsers are known to trip over.
 AWKWARD = [

@@ -31,7 +31,8 @@ def test_reposts_stay_on_one_side_and_a_shared_template_is_no_repost():
 
 
 def test_every_template_is_filled():
-    assert not [entry.text for entry in generate_phrases(random.Random(0)) if "{" in entry.text]
+    texts = [entry.text for entry in generate_phrases(random.Random(0))]
+    assert texts and not [text for text in texts if "{" in text]
 
 
 def test_a_denial_turns_a_claim_round_and_validation_has_wording_of_its_own():
@@ -42,8 +43,9 @@ def test_a_denial_turns_a_claim_round_and_validation_has_wording_of_its_own():
         "denying kind",
         "slander",
     }
-    for slander in (trait for target in CONTRASTS["jokes"]["slanders"] for trait in target["traits"]):
-        assert len({entry.split for entry in sentences if slander in entry.text}) <= 1
+    slanders = [trait for target in CONTRASTS["jokes"]["slanders"] for trait in target["traits"]]
+    splits = [{entry.split for entry in sentences if slander in entry.text} for slander in slanders]
+    assert max(map(len, splits)) == 1 and {"train"} in splits and {"validation"} in splits
 
 
 @given(st.text("abc xyz", max_size=60), st.integers())
@@ -63,4 +65,4 @@ def test_every_set_has_all_three_splits_and_harm_c_keeps_its_own():
 @needs_corpus
 def test_no_hatecheck_sentence_is_trained_on():
     held_out = {tuple(words_of(entry.text)) for entry in read_hatecheck(CORPUS)}
-    assert held_out.isdisjoint(tuple(words_of(entry.text)) for entry in read_sentences(CORPUS))
+    assert held_out and held_out.isdisjoint(tuple(words_of(entry.text)) for entry in read_sentences(CORPUS))

@@ -2,11 +2,11 @@
 
 import json
 
-import openpyxl
 import pytest
 
 from memeveil_training.data.published import read_set
 from memeveil_training.errors import TrainingError
+from tests.support.workbooks import workbook
 
 MEMOTION_7K = """,image_name,text_ocr,text_corrected,humour,sarcasm,offensive,motivational,overall_sentiment
 0,image_1.JPG,one,"One, corrected",hilarious,general,not_offensive,not_motivational,very_positive
@@ -40,16 +40,14 @@ def test_harm_c_and_harm_p_are_told_apart_in_one_download(tmp_path):
 
 
 def test_multibully_has_stray_cells_repeats_and_rows_with_no_image(tmp_path):
-    book = openpyxl.Workbook()
-    for row in (
+    rows = [
         ["Img-Name", "Img-Text", "Img-Text-Label", "Sentiment", "Emotion", "Sarcasm", None, "Sentiment"],
         ["0.jpg", 2020, "Bully", "Negative", "Ridicule", "Yes", "a note", "stray"],
         ["0.jpg", "again", "Nonbully", "Neutral", "Trust", "No"],
         ["gone.jpg", "no image", "Nonbully", "Neutral", "Trust", "No"],
         ["1.jpg", "never labelled"],
-    ):
-        book.active.append(row)
-    book.save(tmp_path / "Cyberbully_corrected_emotion_sentiment.xlsx")
+    ]
+    (tmp_path / "Cyberbully_corrected_emotion_sentiment.xlsx").write_bytes(workbook(rows))
     [meme], left_out = read_set(
         "multibully", lay_out(tmp_path, {"bully_data/0.jpg": "", "bully_data/1.jpg": ""})
     )
@@ -103,6 +101,6 @@ def test_hateful_memes_with_and_without_its_test_labels(tmp_path, development, t
         (MEMOTION_7K.replace("image_1", "gone").replace("image_2", "lost"), "None of the images"),
     ],
 )
-def test_a_bad_table_is_named_with_its_row(tmp_path, table, message):
+def test_a_bad_table_is_refused_with_its_cause(tmp_path, table, message):
     with pytest.raises(TrainingError, match=message):
         read_set("memotion7k", lay_out(tmp_path, {"labels.csv": table, "image_1.JPG": "", "image_2.png": ""}))
