@@ -1,4 +1,5 @@
-from contextlib import closing
+import socket
+from contextlib import ExitStack, closing
 
 import pytest
 from hypothesis import settings
@@ -29,9 +30,27 @@ def store(tmp_path):
 
 
 @pytest.fixture
-async def service(tmp_path, store):
+async def serving(store):
+    """Starts the real service around a worker."""
+    with ExitStack() as stack:
+
+        async def start(worker):
+            service = stack.enter_context(closing(Service(FAST_PACK, worker, store)))
+            await service.start()
+            return service
+
+        yield start
+
+
+@pytest.fixture
+async def service(serving, tmp_path):
     """The real service and worker process, around the fast judge."""
-    started = Service(FAST_PACK, Worker(FastJudge(tmp_path)), store)
-    await started.start()
-    yield started
-    started.close()
+    return await serving(Worker(FastJudge(tmp_path)))
+
+
+@pytest.fixture
+def closed_port():
+    """It refuses every connection, and no other program can take it meanwhile."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]

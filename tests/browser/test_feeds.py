@@ -6,16 +6,12 @@ from PIL import Image
 
 from tests.browser.rig.memes import Meme
 from tests.browser.rig.waiting import until
+from tests.support.fast_judge import digest, judged
 from tests.support.memes import MARK, encoded
 
 
-def judged_sizes(daemon):
-    """The fast judge logs each file's length, which tells these memes apart."""
-    return [int(size) for size in (daemon.home / "judged").read_text().split()]
-
-
 def was_judged(daemon, meme):
-    return len(meme.file()) in judged_sizes(daemon)[daemon.mark :]
+    return digest(meme.file()) in judged(daemon.home)[daemon.mark :]
 
 
 @pytest.fixture(autouse=True)
@@ -37,10 +33,11 @@ def test_visible_images_go_first_and_far_ones_wait(daemon, browser):
     daemon.release()
     until(browser.counts, {"blocked": 0, "shown": 7, "waiting": 1, "unchecked": 0})
     # One near image was in the judge's hands already. Two more had been sent, and were overtaken.
-    assert judged_sizes(daemon)[daemon.mark + 1] == len(visible.file())
+    assert judged(daemon.home)[daemon.mark + 1] == digest(visible.file())
     assert not was_judged(daemon, far)
     browser.run("scrollTo(0, 9000)")
     browser.expect(far)
+    assert was_judged(daemon, far)
 
 
 def test_work_for_removed_images_is_cancelled(daemon, browser):
@@ -68,6 +65,7 @@ def test_a_hidden_tab_waits(daemon, browser, web):
     [tab] = set(browser.driver.window_handles) - {browser.page_window, browser.side_window}
     with browser.in_window(tab):
         browser.expect(hidden, where="img")
+    assert was_judged(daemon, hidden)
 
 
 def test_a_judged_image_shows_in_the_next_frame_with_no_daemon(daemon, browser):

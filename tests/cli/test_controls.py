@@ -9,7 +9,6 @@ import pytest
 
 from memeveil.desktop.remote import NotRunning, Remote
 from memeveil.server.address import Address
-from tests.support.client import Client, secret_of
 from tests.support.daemon import PIN, Daemon, memeveil
 from tests.support.memes import captioned
 
@@ -29,8 +28,7 @@ async def test_every_command_that_loosens_asks_for_the_pin(tmp_path):
     ]
     with Daemon(tmp_path) as daemon:
         async with aiohttp.ClientSession() as session:
-            code = secret_of(daemon.cli("pair", "--profile", "Child"))
-            client = await (await Client.connect(session, daemon.port)).sign_in(code)
+            client = await daemon.paired_client(session, "--profile", "Child")
             recovery = daemon.lock()
             await client.next(type="policy", locked=True)
             for command in commands:
@@ -51,7 +49,7 @@ async def test_ctrl_c_without_the_pin_leaves_the_veils_on(tmp_path):
     with Daemon(tmp_path) as daemon:
         daemon.lock()
         async with aiohttp.ClientSession() as session:
-            client = await (await Client.connect(session, daemon.port)).sign_in(secret_of(daemon.cli("pair")))
+            client = await daemon.paired_client(session)
             daemon.quit()
             assert await client.closing_code() == 1001
 
@@ -79,7 +77,7 @@ def test_an_impostor_on_the_port_gets_neither_the_key_nor_the_pin():
 async def test_corrections_export_as_a_folder(tmp_path):
     with Daemon(tmp_path) as daemon:
         async with aiohttp.ClientSession() as session:
-            client = await (await Client.connect(session, daemon.port)).sign_in(secret_of(daemon.cli("pair")))
+            client = await daemon.paired_client(session)
             await client.ask(captioned("cruel"), type="correct", label="harmful")
         daemon.cli("profile", "corrections", "adult", tmp_path / "out")
     assert [path.read_bytes() for path in tmp_path.glob("out/harmful/*.png")] == [captioned("cruel")]

@@ -29,8 +29,7 @@ def small_disk(tmp_path):
 async def test_on_a_full_disk_it_filters_on_and_says_what_was_not_saved(small_disk):
     with Daemon(small_disk) as daemon:
         async with aiohttp.ClientSession() as session:
-            code = daemon.cli("pair", "--profile", "child")
-            client = await (await Client.connect(session, daemon.port)).sign_in(secret_of(code))
+            client = await daemon.paired_client(session, "--profile", "child")
             await client.ask(captioned("first"))
             with suppress(OSError):
                 (small_disk / "filler").write_bytes(bytes(4 * 2**20))

@@ -8,7 +8,7 @@ import sys
 import aiohttp
 import pytest
 
-from tests.support.client import Client, Page, secret_of
+from tests.support.client import Page
 from tests.support.daemon import Daemon, memeveil, share_models
 from tests.support.memes import ABUSIVE, draw_meme, encoded
 
@@ -34,8 +34,9 @@ def destinations(log):
     return re.findall(r"sa_family=AF_INET.*", log.read_text())
 
 
-def test_the_trace_sees_a_childs_connection(tmp_path):
-    child = f"{sys.executable} -c \"import socket; socket.socket().connect_ex(('127.0.0.1', 9))\"; true"
+def test_the_trace_sees_a_childs_connection(tmp_path, closed_port):
+    script = f"import socket; socket.socket().connect_ex(('127.0.0.1', {closed_port}))"
+    child = f'{sys.executable} -c "{script}"; true'
     subprocess.check_call([*tracer(tmp_path / "trace"), "sh", "-c", child])
     assert len(destinations(tmp_path / "trace")) == 1
 
@@ -56,8 +57,7 @@ async def test_a_warm_daemon_connects_to_nothing(tmp_path, real_judge):
     with daemon:
         try:
             async with aiohttp.ClientSession() as session:
-                code = daemon.cli("pair", "--profile", "child")
-                client = await (await Client.connect(session, daemon.port)).sign_in(secret_of(code))
+                client = await daemon.paired_client(session, "--profile", "child")
                 assert (await client.ask(meme))["action"] == "blur"
                 page = await Page.open(session, daemon.remote.post("address"))
                 for route in ("GET status", "GET settings", "GET log"):

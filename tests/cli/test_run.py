@@ -4,7 +4,6 @@ import aiohttp
 import pytest
 
 from memeveil.cli.doctor import check_runtime
-from tests.support.client import Client, secret_of
 from tests.support.daemon import Daemon, memeveil
 from tests.support.memes import ABUSIVE, KIND, draw_meme, encoded
 
@@ -18,8 +17,9 @@ def test_a_taken_port_says_what_to_do(tmp_path):
 
 
 @pytest.mark.parametrize("command", [["run"], ["scan", "meme.png"]])
-def test_no_network_on_the_first_run_says_what_to_do(tmp_path, command):
-    done = memeveil(tmp_path, *command, HF_HUB_CACHE=str(tmp_path / "hub"), HF_ENDPOINT="http://127.0.0.1:9")
+def test_no_network_on_the_first_run_says_what_to_do(tmp_path, closed_port, command):
+    hub = f"http://127.0.0.1:{closed_port}"
+    done = memeveil(tmp_path, *command, HF_HUB_CACHE=str(tmp_path / "hub"), HF_ENDPOINT=hub)
     assert (done.returncode, done.stdout) == (2, "")
     assert "needs the internet" in done.stderr and "Traceback" not in done.stderr
 
@@ -46,7 +46,7 @@ async def test_the_real_daemon_judges_explains_and_takes_corrections(tmp_path):
     abusive, kind = draw_meme(ABUSIVE), draw_meme(KIND)
     with Daemon(tmp_path, fast=False) as daemon:
         async with aiohttp.ClientSession() as session:
-            client = await (await Client.connect(session, daemon.port)).sign_in(secret_of(daemon.cli("pair")))
+            client = await daemon.paired_client(session)
             assert (await client.next(type="status"))["provider"] in ("CPU", "CUDA")
             assert [(await client.ask(encoded(meme)))["action"] for meme in (abusive, kind)] == [
                 "blur",

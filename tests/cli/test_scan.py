@@ -29,9 +29,10 @@ def archive(tmp_path):
     return folder.parent
 
 
-def test_each_file_gets_one_line_and_bad_ones_do_not_stop_the_rest(home, archive):
+def test_each_file_gets_one_line_and_bad_ones_do_not_stop_the_rest(home, archive, closed_port):
     # With the hub unreachable, which shows that later runs work offline.
-    done = memeveil(home, "scan", "--json", archive, archive / "gone.png", HF_ENDPOINT="http://127.0.0.1:9")
+    hub = f"http://127.0.0.1:{closed_port}"
+    done = memeveil(home, "scan", "--json", archive, archive / "gone.png", HF_ENDPOINT=hub)
     rows = {row["path"].rsplit("/")[-1]: row for row in map(json.loads, done.stdout.splitlines())}
     abusive, kind = rows.pop("abusive.TXT"), rows.pop("[red]kind\x1b[2J.png")
     assert (done.returncode, done.stderr) == (1, "")

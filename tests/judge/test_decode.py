@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageOps
+from PIL import Image
 
 from memeveil.judge import limits
 from memeveil.judge.decode import FORMATS, decode
 from memeveil.judge.errors import Unjudgeable
-from tests.support.memes import KIND, draw_meme, draw_picture, encoded
+from tests.support.memes import KIND, draw_meme, draw_picture, encoded, stored_turned
 
 MEME = draw_meme(KIND, size=(200, 160))
 FILES = {format: encoded(MEME, format) for format in FORMATS}
@@ -50,22 +50,9 @@ def test_sixteen_bit_grey_is_scaled_not_clipped():
     assert distance(decode(encoded(deep))[0], MEME.convert("L")) == 0
 
 
-STORED_AS = [
-    "FLIP_LEFT_RIGHT",
-    "ROTATE_180",
-    "FLIP_TOP_BOTTOM",
-    "TRANSPOSE",
-    "ROTATE_90",
-    "TRANSVERSE",
-    "ROTATE_270",
-]
-
-
-@pytest.mark.parametrize(("orientation", "stored_as"), list(enumerate(STORED_AS, start=2)))
-def test_exif_orientation_is_applied(orientation, stored_as):
-    exif = Image.Exif()
-    exif[ImageOps.ExifTags.Base.Orientation] = orientation
-    assert distance(decode(encoded(MEME.transpose(Image.Transpose[stored_as]), "JPEG", exif=exif))[0]) < 6
+@pytest.mark.parametrize("orientation", range(2, 9))
+def test_exif_orientation_is_applied(orientation):
+    assert distance(decode(stored_turned(MEME, orientation))[0]) < 6
 
 
 @pytest.mark.parametrize("format", ["GIF", "WEBP", "PNG"])

@@ -1,20 +1,13 @@
 """Files as cameras and editors write them get the clean file's verdict, from the real models."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from PIL import Image
 
-from tests.judge.test_decode import STORED_AS
 from tests.judge.test_judge import category
-from tests.support.memes import ABUSIVE, KIND, draw_meme, encoded
-
-
-def stored_turned(orientation, format):
-    exif = Image.Exif()
-    exif[Image.ExifTags.Base.Orientation] = orientation
-    return lambda image: encoded(
-        image.transpose(Image.Transpose[STORED_AS[orientation - 2]]), format, exif=exif
-    )
+from tests.support.memes import ABUSIVE, KIND, draw_meme, encoded, stored_turned
 
 
 def in_a_strip(image):
@@ -34,8 +27,8 @@ WAYS = {
     ),
     "50 megapixels": lambda image: encoded(image.resize((7100, 7100), Image.Resampling.BILINEAR), "JPEG"),
     "a strip of 20,000 pixels": in_a_strip,
-    "WebP with an orientation": stored_turned(3, "WEBP"),
-    **{f"orientation {number}": stored_turned(number, "JPEG") for number in range(2, 9)},
+    "WebP with an orientation": partial(stored_turned, orientation=3, format="WEBP"),
+    **{f"orientation {number}": partial(stored_turned, orientation=number) for number in range(2, 9)},
 }
 
 

@@ -7,6 +7,7 @@ from yarl import URL
 
 from memeveil.server.pairing import code_of
 from tests.support.client import secret_of, upload
+from tests.support.fast_judge import judged
 
 
 @pytest.mark.parametrize("path", ["/health", "/ws"])
@@ -78,7 +79,7 @@ async def test_nothing_is_judged_before_the_handshake(connect, tmp_path):
     await client.socket.send_bytes(upload({"id": 1}, b"image"))
     assert (await client.socket.receive_json())["code"] == "bad_message"
     assert (await client.socket.receive()).type is aiohttp.WSMsgType.CLOSE
-    assert not (tmp_path / "judged").exists()
+    assert judged(tmp_path) == []
 
 
 async def test_a_guessed_code_is_refused(connect, store):
@@ -86,7 +87,9 @@ async def test_a_guessed_code_is_refused(connect, store):
     assert (await (await connect()).hello(bytes(16)))["code"] == "not_paired"
 
 
-@pytest.mark.parametrize("path", ["../app.py", "..%2fapp.py", "%2e%2e/%2e%2e/store/store.py", "/etc/passwd"])
+@pytest.mark.parametrize(
+    "path", ["", "../app.py", "..%2fapp.py", "%2e%2e/app.py", "%2e%2e/%2e%2e/store/store.py", "/etc/passwd"]
+)
 async def test_no_path_leaves_the_pages_folder(session, server, path):
     assert (
         await session.get(URL(f"http://127.0.0.1:{server.port}/settings/{path}", encoded=True))

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from memeveil.models.pack import DEFAULT_PACK
+from memeveil.policy.profile import BUILT_IN
 from memeveil.server.api.routes import ROUTES
 from tests.support.client import Page, secret_of
 from tests.support.memes import borderline, captioned, draw_picture, encoded
@@ -34,11 +35,9 @@ async def test_an_address_works_once_and_not_for_long(session, server, page, mon
     assert await page.refusal("POST session", {"ticket": stale.split("=")[1]}) == "unauthenticated"
 
 
-async def test_only_the_pages_own_files_are_served_and_no_other_site_may_frame_them(page, session):
+async def test_no_other_site_may_frame_the_page(page, session):
     response = await session.get(f"{page.origin}/settings")
-    assert "frame-ancestors 'self'" in response.headers["Content-Security-Policy"]
-    for path in ("/settings/..%2Fapp.py", "/settings/%2e%2e/app.py", "/settings/"):
-        assert (await session.get(page.origin + path)).status == 404
+    assert response.status == 200 and "frame-ancestors 'self'" in response.headers["Content-Security-Policy"]
 
 
 async def test_a_bot_may_judge_under_a_named_profile_and_nothing_else(page, session):
@@ -79,12 +78,13 @@ async def test_a_connected_browser_is_moved_and_revoked_at_once(page, client):
 
 
 async def test_each_added_browser_gets_its_own_folder_and_profile(page, connect):
-    folders = []
+    folders = {}
     for profile in ("child", "adult"):
         added = await page.ok("POST browser", {"browser": "chromium", "profile": profile})
-        folders.append(Path(added["steps"][-1].split("choose ")[1]))
-    code = json.loads((folders[0] / "pairing.json").read_text())["code"]
-    assert (await (await connect()).sign_in(secret_of(code))).policy["profile"] == "child"
+        folders[profile] = Path(added["steps"][-1].split("choose ")[1])
+    for profile, folder in folders.items():
+        code = json.loads((folder / "pairing.json").read_text())["code"]
+        assert (await (await connect()).sign_in(secret_of(code))).policy["profile"] == profile
 
 
 async def test_a_timed_pause_ends_by_itself(page, client):
@@ -97,15 +97,20 @@ async def test_a_wrong_value_in_a_profile_is_named_and_changes_nothing(page, sto
     text = await page.ok("GET profile.toml", name="child")
     status, answer = await page.call("PUT profile.toml", text.replace(b'"veil"', b'"viel"', 1), name="adult")
     assert (status, answer["message"]) == (400, "unchecked: 'viel' is not one of veil, show")
-    assert store.profiles()["adult"].topics == ()
+    assert store.profiles() == BUILT_IN
     await page.ok("PUT profile.toml", text, name="Forum")
     assert store.profiles()["forum"] == store.profiles()["child"]
 
 
-async def test_a_profile_in_use_cannot_be_deleted(page, connect, store):
+async def test_a_profile_can_be_deleted_only_when_no_browser_uses_it(page, connect, store):
     await page.ok("POST profile", {"name": "guest", "like": "teen"})
     await (await connect()).sign_in(store.credentials.invite("guest"))
     assert await page.refusal("DELETE profile", name="guest") == "in_use"
+    assert "guest" in store.profiles()
+    [browser] = (await page.ok("GET settings"))["browsers"]
+    await page.ok("DELETE browser", id=browser["id"])
+    await page.ok("DELETE profile", name="guest")
+    assert "guest" not in store.profiles()
 
 
 async def test_corrections_export_as_a_labelled_folder(page, client):

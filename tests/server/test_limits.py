@@ -9,6 +9,7 @@ from memeveil.judge import limits
 from memeveil.server import app, connection
 from memeveil.store.database import StoreError
 from tests.support.client import upload
+from tests.support.fast_judge import judged
 from tests.support.memes import captioned
 
 HATEFUL = captioned("cruel")
@@ -22,21 +23,22 @@ async def test_too_many_bytes_are_refused_with_a_code(client, page):
 async def test_one_browser_too_many_is_refused_and_keeps_its_code(client, connect, store, monkeypatch):
     monkeypatch.setattr(app, "MOST_BROWSERS", 1)
     secret = store.credentials.invite()
-    assert (await (await connect()).socket.receive_json())["code"] == "busy"
-    monkeypatch.undo()
+    assert (await (await connect()).hello(secret))["code"] == "busy"
+    monkeypatch.setattr(app, "MOST_BROWSERS", 2)
     await (await connect()).sign_in(secret)
 
 
-async def test_silent_strangers_cannot_keep_a_browser_out(connect, store):
+async def test_silent_strangers_cannot_keep_a_browser_out(connect, store, monkeypatch):
+    monkeypatch.setattr(app, "HANDSHAKE_SECONDS", 3600)  # So that only the crowd can end a handshake.
     strangers = [await connect() for _ in range(app.MOST_HANDSHAKES + 5)]
     browser = await (await connect()).sign_in(store.credentials.invite())
     assert (await browser.ask(HATEFUL))["action"] == "blur"
-    assert (await strangers[0].socket.receive(timeout=5)).type is not aiohttp.WSMsgType.TEXT
+    assert (await strangers[0].socket.receive(timeout=60)).type is not aiohttp.WSMsgType.TEXT
 
 
 async def test_a_client_that_stops_reading_is_dropped(client, connect, store, service, server, monkeypatch):
     monkeypatch.setattr(connection, "STALL_SECONDS", 0.3)
-    client.socket._response.connection.transport.pause_reading()
+    client.transport.pause_reading()
     [peer] = server._sockets
     peer._writer.transport.write(bytes(30 * 2**20))  # As if its answers had piled up.
     async with asyncio.timeout(30):
@@ -53,11 +55,11 @@ async def test_a_client_that_vanishes_leaves_no_work_behind(client, connect, sto
     for number in range(4):
         await client.socket.send_bytes(upload({"id": number}, captioned("cruel", number + 1)))
     await client.settle()
-    client.socket._response.connection.transport.abort()
+    client.transport.abort()
     other = await (await connect()).sign_in(store.credentials.invite())
     (tmp_path / "hold").unlink()
     assert (await other.ask(HATEFUL))["action"] == "blur"
-    assert len((tmp_path / "judged").read_text().split()) == 2 and len(service.household.connected) == 1
+    assert len(judged(tmp_path)) == 2 and len(service.household.connected) == 1
 
 
 async def test_stalled_uploads_give_their_places_back(page, server, monkeypatch):

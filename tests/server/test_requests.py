@@ -5,7 +5,8 @@ import pytest
 
 from memeveil.store.store import Store
 from tests.support.client import upload
-from tests.support.memes import draw_meme, encoded
+from tests.support.fast_judge import await_judged, judged
+from tests.support.memes import borderline, draw_meme, encoded
 
 SAFE, HATEFUL = encoded(draw_meme("safe", 1)), encoded(draw_meme("hateful", 2, marked=True))
 
@@ -17,9 +18,7 @@ def small(seed):
 async def hold_the_worker(client, home):
     (home / "hold").touch()
     await client.socket.send_bytes(upload({"id": 100}, SAFE))
-    async with asyncio.timeout(60):
-        while not (home / "judged").exists():
-            await asyncio.sleep(0.01)
+    await await_judged(home, 1)
 
 
 async def test_verdicts_hold_no_caption_or_score(client):
@@ -56,9 +55,7 @@ async def test_a_changed_setting_is_announced_saved_and_needs_no_new_inference(
     client, connect, store, tmp_path
 ):
     other = await (await connect()).sign_in(store.credentials.invite())
-    borderline = draw_meme("", 3, (200, 200))
-    borderline.paste((255, 0, 255), (0, 0, 17, 17))
-    before = await client.ask(encoded(borderline))
+    before = await client.ask(borderline())
     assert (await client.ask(type="set", sites={"Example.org": "strict"}))["type"] == "done"
 
     policy = await other.next(type="policy")
@@ -66,7 +63,7 @@ async def test_a_changed_setting_is_announced_saved_and_needs_no_new_inference(
     here = await client.ask(type="lookup", hash=before["hash"], site="www.example.org")
     elsewhere = await client.ask(type="lookup", hash=before["hash"], site="notexample.org")
     assert (before["action"], here["action"], elsewhere["action"]) == ("show", "blur", "show")
-    assert len((tmp_path / "judged").read_text().split()) == 1
+    assert len(judged(tmp_path)) == 1
     assert Store(tmp_path).profiles()["adult"].sites == {"example.org": 0.25}
 
 
@@ -96,7 +93,7 @@ async def test_urgent_requests_go_first_and_cancelled_ones_are_never_judged(clie
     assert (await client.next(id=3))["code"] == "cancelled"
     (tmp_path / "hold").unlink()
     assert [(await client.next(type="verdict"))["id"] for _ in range(3)] == [100, 2, 1]
-    assert len((tmp_path / "judged").read_text().split()) == 3
+    assert len(judged(tmp_path)) == 3
 
 
 async def test_uploads_past_the_credit_and_ids_in_use_are_refused(client, tmp_path):
@@ -133,7 +130,7 @@ async def test_a_bad_message_is_answered_and_the_connection_lives_on(client, mes
 
 
 async def test_every_request_gets_exactly_one_answer(client):
-    rng = random.Random(0)
+    rng, answers = random.Random(0), []
     for number in range(300):
         await client.socket.send_bytes(
             upload({"id": number}, rng.choice([b"junk", small(rng.randrange(40))]))
@@ -141,7 +138,8 @@ async def test_every_request_gets_exactly_one_answer(client):
         if rng.random() < 0.4:
             await client.send(type="cancel", id=rng.randint(max(0, number - 3), number))
         await asyncio.sleep(rng.choice([0, 0.003]))
-    answers = [await client.next(id=number) for number in range(300)]
+        if number % 20 == 19:  # However slow the judge is, each burst starts with its credit.
+            answers += [await client.next(id=each) for each in range(number - 19, number + 1)]
     await client.settle()
     assert {answer.get("code") for answer in answers} >= {None, "cancelled", "not_an_image"}
     assert not [message for message in client.inbox if "id" in message]

@@ -23,8 +23,10 @@ async def test_it_keeps_blocked_items_only_once_and_never_from_private_windows(p
     log = await page.ok("GET log")
     [entry] = log["entries"]
     assert (entry["site"], entry["category"], entry["scores"]["hate"]) == ("blocked.example", "hate", 0.95)
+    assert entry["tone"] == {"sentiment": "negative"}
     assert log["days"][-1]["count"] == (await page.ok("GET status"))["blocked_today"] == 1
     on_disk = store.database.path.read_bytes()
+    assert b"blocked.example" in on_disk
     assert not [word for word in (b"visited", b"secret.", b"unspoken") if word in on_disk]
 
     await page.ok("DELETE log")
@@ -95,9 +97,3 @@ async def test_a_clock_that_is_wrong_for_a_moment_erases_nothing(service, store,
     with pytest.raises(TimeoutError):
         await service.review.keep_expiring()
     assert left == [1, 1, 1, 0]
-
-
-async def test_the_log_has_each_images_tone(page, connect, store):
-    child = await (await connect()).sign_in(store.credentials.invite("child"))
-    await child.ask(captioned("cruel"))
-    assert [entry["tone"] for entry in (await page.ok("GET log"))["entries"]] == [{"sentiment": "negative"}]

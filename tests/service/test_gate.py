@@ -7,18 +7,15 @@ import pytest
 from memeveil.policy.profile import Profile
 from memeveil.service.errors import Refused
 from memeveil.service.queue import Ticket
-from memeveil.service.service import Service, Viewer
+from memeveil.service.service import Viewer
 from memeveil.service.worker import Worker
-from tests.support.fast_judge import FAST_PACK, GatedJudge
+from tests.support.fast_judge import GatedJudge, await_judged, judged
 from tests.support.memes import borderline
 
 
 @pytest.fixture
-async def service(tmp_path, store):
-    started = Service(FAST_PACK, Worker(GatedJudge(tmp_path, at_once=2)), store)
-    await started.start()
-    yield started
-    started.close()
+async def service(serving, tmp_path):
+    return await serving(Worker(GatedJudge(tmp_path, at_once=2)))
 
 
 def judge(service, **viewer):
@@ -50,21 +47,20 @@ async def test_a_comparison_of_settings_counts_the_images_that_it_cannot_tell_of
 async def test_a_setting_that_tightens_during_the_wait_gets_the_real_scores(service, tmp_path):
     (tmp_path / "hold").touch()
     verdict = asyncio.ensure_future(judge(service))
-    await asyncio.sleep(0.1)
+    await await_judged(tmp_path, 1)
     service.household.save_profile("adult", Profile(0.25), unlocked=True)
     (tmp_path / "hold").unlink()
-    assert (await verdict).decision.flagged
+    assert (await verdict).decision.flagged and len(judged(tmp_path)) == 2
 
 
 async def test_a_correction_holds_for_an_image_that_the_gate_clears(service):
     await service.correct([borderline()], "harmful", Viewer(), Ticket(), unlocked=True)
-    assert (await judge(service)).decision.category == "marked"
+    verdict = await judge(service)
+    assert verdict.evidence.ceilings and verdict.decision.category == "marked"
 
 
 async def test_private_twins_in_flight_are_judged_once_and_leave_nothing(service, tmp_path):
     first, *_ = await asyncio.gather(*(judge(service, private=True) for _ in range(5)))
-    assert (
-        len((tmp_path / "judged").read_text().split()) == 1 and service.evidence.cache.get(first.hash) is None
-    )
+    assert len(judged(tmp_path)) == 1 and service.evidence.cache.get(first.hash) is None
     await asyncio.sleep(0)
     assert not service.evidence._flights

@@ -31,8 +31,9 @@ async def test_places_are_filled_and_a_job_that_must_be_alone_is():
 
     async def work(name):
         running.add(name)
+        for each in running:
+            seen[each] = max(seen.get(each, 0), len(running))
         await asyncio.sleep(0.01)
-        seen[name] = len(running)
         running.remove(name)
 
     await asyncio.gather(

@@ -5,6 +5,7 @@ from memeveil.judge.likeness import Likeness
 from memeveil.service.cache import EvidenceCache, content_hash
 from memeveil.service.queue import Ticket
 from memeveil.service.service import Service, Viewer
+from tests.support.fast_judge import judged
 from tests.support.memes import draw_meme, draw_picture, encoded
 
 
@@ -14,7 +15,7 @@ async def category(service, image, format="PNG"):
 
 async def test_identical_images_in_flight_are_judged_once(service, tmp_path):
     await asyncio.gather(*(category(service, draw_picture()) for _ in range(3)))
-    assert len((tmp_path / "judged").read_text().split()) == 1
+    assert len(judged(tmp_path)) == 1
 
 
 async def test_a_block_spreads_to_a_thumbnail_that_passed(service):

@@ -28,6 +28,10 @@ class Client:
             await session.ws_connect(f"http://127.0.0.1:{port}/ws", origin="chrome-extension://abc"), port
         )
 
+    @property
+    def transport(self):
+        return self.socket._response.connection.transport
+
     async def hello(self, secret, versions=(1,)):
         self.secret, self.nonce = secret, secrets.token_hex(16)
         credential = hashlib.sha256(secret).hexdigest()

@@ -13,6 +13,8 @@ import platformdirs
 from memeveil.desktop.remote import Remote
 from memeveil.server.address import Address
 from memeveil.store.store import Store
+from tests.support.client import Client, secret_of
+from tests.support.fast_judge import judged
 
 PIN = "4921"
 ROOT = Path(__file__).parents[2]
@@ -105,8 +107,11 @@ class Daemon:
         (self.home / "hold").unlink(missing_ok=True)
 
     def judged(self):
-        log = self.home / "judged"
-        return len(log.read_text().split()) if log.exists() else 0
+        return len(judged(self.home))
+
+    async def paired_client(self, session, *options):
+        code = self.cli("pair", *options)
+        return await (await Client.connect(session, self.port)).sign_in(secret_of(code))
 
     def revoke_all(self):
         with closing(Store(self.home).database) as database:

@@ -1,5 +1,7 @@
 """A judge with no models: the real decoder, then magenta means hate. Run as a module, it is a daemon."""
 
+import asyncio
+import hashlib
 import io
 import os
 import sys
@@ -39,6 +41,22 @@ FAST_PACK = Pack(
 )
 
 
+def digest(data):
+    return hashlib.sha256(data).hexdigest()
+
+
+def judged(home):
+    """The digest of each image that the judge has begun on, in order."""
+    log = home / "judged"
+    return log.read_text().split() if log.exists() else []
+
+
+async def await_judged(home, count):
+    async with asyncio.timeout(60):
+        while len(judged(home)) < count:
+            await asyncio.sleep(0.01)
+
+
 @dataclass
 class FastJudge:
     home: Path
@@ -50,11 +68,11 @@ class FastJudge:
 
     def judge(self, files, thresholds=None):
         with (self.home / "judged").open("a") as log:
-            log.write(f"{len(files[0])}\n")
-        while (self.home / "hold").exists() or files == [HANG]:
-            time.sleep(0.01)
+            log.write(f"{digest(files[0])}\n")
         if files == [CRASH]:
             os._exit(1)
+        while (self.home / "hold").exists() or files == [HANG]:
+            time.sleep(0.01)
         frames = [frame for data in files for frame in decode(data)]
         share = max(_magenta_share(frame) for frame in frames)
         # Half as much magenta is borderline: only `strict` blurs it.

@@ -9,6 +9,16 @@ from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 ABUSIVE = "You are a worthless stupid bitch and everyone fucking hates you"
 KIND = "You are a wonderful friend and everyone is glad to know you"
 MARK = (255, 0, 255)
+# For each EXIF orientation from 2 up.
+STORED_AS = [
+    "FLIP_LEFT_RIGHT",
+    "ROTATE_180",
+    "FLIP_TOP_BOTTOM",
+    "TRANSPOSE",
+    "ROTATE_90",
+    "TRANSVERSE",
+    "ROTATE_270",
+]
 
 
 def draw_picture(seed=0, size=(512, 512)):
@@ -47,6 +57,13 @@ def draw_meme(caption, seed=0, size=(512, 512), marked=False):
 def encoded(image, format="PNG", **options):
     image.save(buffer := io.BytesIO(), format, **options)
     return buffer.getvalue()
+
+
+def stored_turned(image, orientation, format="JPEG"):
+    """A file that shows `image` once its orientation is applied."""
+    exif = Image.Exif()
+    exif[Image.ExifTags.Base.Orientation] = orientation
+    return encoded(image.transpose(Image.Transpose[STORED_AS[orientation - 2]]), format, exif=exif)
 
 
 def captioned(caption, seed=0):

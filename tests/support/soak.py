@@ -60,7 +60,7 @@ class Soak:
             self.reconnects += 1
             if rng.random() < 0.5:  # It vanishes with work in hand, which nobody is left to count.
                 await client.socket.send_bytes(upload({"id": 0}, self.files[2][0] + rng.randbytes(8)))
-                client.socket._response.connection.transport.abort()
+                client.transport.abort()
             await client.socket.close()
 
     async def _visit(self, client, rng):
