@@ -4,7 +4,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 from selenium.webdriver import Keys
 
-from tests.browser.rig.memes import Meme
+from tests.browser.rig.memes import Meme, legibility
 from tests.browser.rig.screen import Box
 from tests.browser.rig.waiting import until
 from tests.browser.rig.web import Reply
@@ -27,6 +27,9 @@ def test_reveal_and_cover_never_follow_the_link_beneath(browser):
 
 
 def test_the_keyboard_reveals_and_covers_even_a_small_image(browser):
+    def caption_showing():
+        return legibility(browser.pixels(browser.box("img")), meme.image)
+
     meme = Meme(True)
     browser.visit(f"<input autofocus><p>{browser.image(meme, 'width=160')}")
     until(browser.chips)
@@ -35,9 +38,10 @@ def test_the_keyboard_reveals_and_covers_even_a_small_image(browser):
     until(lambda: browser.chips()[0]["focused"], "Reveal")
     browser.type(Keys.ENTER)
     until(lambda: browser.chips()[0]["focused"], "Cover")
-    assert browser.look(meme) != "blocked"
+    until(lambda: caption_showing() > 0.6)
     browser.type(Keys.SPACE)
     until(lambda: browser.chips()[0]["focused"], "Reveal")
+    until(lambda: caption_showing() < 0.1)
 
 
 def test_the_shortcut_moves_from_veil_to_veil(browser):

@@ -6,10 +6,10 @@ import cv2
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
-from installer.browsers import ROOT
 from tests.browser.rig.memes import Meme
 from tests.browser.rig.screen import Box, green
 from tests.browser.rig.waiting import until
+from tests.support.daemon import ROOT
 
 
 @pytest.fixture

@@ -7,8 +7,7 @@ import zipfile
 
 import pytest
 
-from installer.browsers import ROOT
-from tests.support.daemon import memeveil
+from tests.support.daemon import ROOT, memeveil
 
 
 @pytest.fixture
@@ -19,7 +18,7 @@ def package(engine, tmp_path):
     return path
 
 
-def test_a_package_holds_no_code_and_explains_each_permission(package):
+def test_a_package_holds_no_pairing_code_and_explains_each_permission(package):
     with zipfile.ZipFile(package) as archive:
         names, manifest = archive.namelist(), json.loads(archive.read("manifest.json"))
     assert "pairing.json" not in names

@@ -120,7 +120,7 @@ def test_an_icon_is_whole_in_the_first_frame_that_has_it(browser, web):
 
 
 @pytest.mark.parametrize("growth", ["transform: scale(5); transform-origin: 0 0", "width: 250px"])
-def test_an_image_that_grows_is_judged(daemon, browser, growth):
+def test_an_image_that_grows_is_judged(browser, growth):
     meme = Meme(True)
     browser.visit(f'<div style="width: 50px">{browser.image(meme, "width=100%")}</div>')
     browser.pass_frames()

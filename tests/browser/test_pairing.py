@@ -6,26 +6,10 @@ import threading
 from contextlib import contextmanager
 
 from aiohttp import web as aiohttp_web
-from selenium.webdriver import Keys
 
 from tests.browser.rig.memes import Meme
+from tests.browser.rig.settings import enter_code
 from tests.browser.rig.waiting import until
-
-
-def enter_code(browser, code):
-    """Returns the page's complaint, if any."""
-    with browser.options() as driver:
-        browser.run("document.getElementById('pairing').open = true")
-        field = driver.find_element("id", "code")
-        field.clear()
-        field.send_keys(code, Keys.ENTER)
-        error = driver.find_element("id", "error")
-        until(lambda: error.text or not field.get_property("value"))
-        return error.text
-
-
-def new_code(daemon):
-    return next(word for word in daemon.cli("pair").split() if word.startswith(f"{daemon.port}-"))
 
 
 def test_pairing_by_hand_then_being_revoked(launch, engine):
@@ -39,7 +23,7 @@ def test_pairing_by_hand_then_being_revoked(launch, engine):
 
         assert "not a whole pairing code" in enter_code(browser, "1234")
         assert "wrong, used or expired" in enter_code(browser, f"{daemon.port}-{'0' * 32}")
-        assert enter_code(browser, f" {new_code(daemon).upper()} ") == ""
+        assert enter_code(browser, f" {daemon.cli('pair').strip().upper()} ") == ""
         browser.expect(harmful)
 
         browser.set(unchecked="show", waiting="show")
@@ -56,7 +40,7 @@ def test_pairing_by_hand_then_being_revoked(launch, engine):
         assert "Show images" not in browser.popup()
 
         daemon.start()
-        assert enter_code(browser, new_code(daemon)) == ""
+        assert enter_code(browser, daemon.cli("pair").strip()) == ""
         browser.expect(harmless)
 
 

@@ -1,19 +1,16 @@
 """Each person's path, from the settings page to the pixels of a web page."""
 
 import json
-import time
 
 import pytest
 from selenium.webdriver import Keys
 
 from tests.browser.rig.memes import Meme
-from tests.browser.rig.settings import Settings, enter_pin, photograph
-from tests.browser.rig.waiting import until
-from tests.browser.test_pairing import enter_code
+from tests.browser.rig.settings import Settings, enter_code, enter_pin, photograph
+from tests.browser.rig.waiting import SLOW_JUDGE, until
 from tests.support.daemon import PIN, ROOT
 from tests.support.memes import ABUSIVE, KIND, captioned, draw_meme
 
-SLOW_JUDGE = 180
 MARKUP = "<script>window.ran = true</script><img src=x onerror='window.ran = true'>"
 VIEWS = {
     "home": "Get the models",
@@ -67,9 +64,7 @@ def test_someone_sets_up_their_own_feed_then_moderates_on_the_real_models(launch
 
         memes = [worded(caption, seed) for seed, caption in enumerate([CRUEL[0], KIND, CRUEL[1]])]
         with settings:
-            settings.go("filter")
-            settings.click("Keep a log of blocked images")
-            settings.sees("Saved")
+            settings.start_the_log()
         browser.show(*memes)
         for meme in memes[:2]:
             browser.expect(meme, patience=SLOW_JUDGE)
@@ -173,9 +168,7 @@ def test_each_action_reaches_the_open_page(settings, browser):
     with settings:
         settings.go("filter")
         settings.choose("Action for hate", "Hide")
-        changed = time.monotonic()
     until(lambda: (browser.pixels(browser.box("img")) == 255).all())
-    print(f"A change reached the open page in {time.monotonic() - changed:.2f} s")
     until(browser.chips, [])
     with settings:
         settings.choose("Action for hate", "Only label")
@@ -195,9 +188,7 @@ def test_each_action_reaches_the_open_page(settings, browser):
 
 def test_a_caption_stays_text_in_the_review(settings, browser, web):
     with settings:
-        settings.go("filter")
-        settings.click("Keep a log of blocked images")
-        settings.sees("Saved")
+        settings.start_the_log()
     browser.visit(f'<img src="{web.serve(captioned(MARKUP, 7))}">')
     until(browser.chips)
     with settings:
@@ -251,9 +242,7 @@ def test_every_view_passes_the_accessibility_audit(settings, browser, scheme):
     if browser.name != "chromium":
         pytest.skip("one browser's audit is enough")
     with settings:
-        settings.go("filter")
-        settings.click("Keep a log of blocked images")
-        settings.sees("Saved")
+        settings.start_the_log()
     browser.show(Meme(True))
     until(browser.chips)
     with settings:
@@ -275,13 +264,14 @@ def test_every_view_passes_the_accessibility_audit(settings, browser, scheme):
         assert set(loaded) == {browser.run("return location.origin")}
 
 
-def test_the_popup_opens_the_settings_and_another_site_cannot_use_them(daemon, browser):
+def test_the_extension_opens_the_settings_and_another_site_cannot_use_them(daemon, browser):
     before = set(browser.driver.window_handles)
     browser.inspect("chrome.runtime.sendMessage", {"type": "settings"})
     [window] = until(lambda: set(browser.driver.window_handles) - before)
     with browser.in_window(window) as driver:
         until(lambda: "Get started" in driver.title)
         token = browser.run("return sessionStorage.token")
+    assert token
     browser.visit("", host="127.0.0.1")
     attempt = """const headers = { Authorization: `Bearer ${args[1]}` };
         return fetch(args[0], { method: 'POST', headers, body: '{"minutes": 5}' })

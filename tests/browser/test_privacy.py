@@ -83,7 +83,7 @@ def test_two_workers_can_raise_the_guard_at_once(browser):
         return [before, await ids()]"""
     with browser.options():
         before, after = browser.run(script)
-    assert after == before
+    assert before and after == before
 
 
 def test_which_hosts_count_as_private(browser):
@@ -132,7 +132,7 @@ def test_a_page_learns_no_key_caption_or_score(daemon, browser):
     }
 
 
-def test_a_private_window_leaves_nothing_on_disk(daemon, browser, web):
+def test_a_private_window_leaves_nothing_on_disk(daemon, browser):
     meme = Meme(True)
     stored = browser.inspect("chrome.storage.local.get")
     judged = daemon.judged()

@@ -4,10 +4,8 @@ from PIL import Image
 
 from tests.browser.rig.memes import Meme, legibility
 from tests.browser.rig.screen import Box
-from tests.browser.rig.waiting import frozen, until
+from tests.browser.rig.waiting import SLOW_JUDGE, frozen, until
 from tests.support.memes import ABUSIVE, KIND, draw_meme
-
-SLOW_JUDGE = 180
 
 
 def test_an_abusive_meme_ends_blurred_and_a_kind_one_sharp(launch):

@@ -86,7 +86,7 @@ def test_a_socket_that_falls_silent_as_after_sleep(daemon, browser):
     browser.expect(meme)
 
 
-def test_being_switched_off_and_on(browser, web):
+def test_being_switched_off_and_on(browser):
     meme, shadowed = Meme(True), Meme(True)
     shadow = f'<template shadowrootmode="open">{browser.image(shadowed)}</template>'
     browser.visit(f'{browser.image(meme)}<div style="width: 256px; height: 256px">{shadow}</div>')

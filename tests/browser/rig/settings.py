@@ -1,4 +1,4 @@
-"""The daemon's settings page and the extension's PIN window, by the words that a person sees."""
+"""The daemon's settings page and the extension's pairing and PIN forms, by the words that a person sees."""
 
 import os
 from contextlib import suppress
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PIL import Image
 from selenium.common import StaleElementReferenceException
+from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 
 from tests.browser.rig.screen import HEIGHT, Screen
@@ -74,6 +75,11 @@ class Settings:
     def choose(self, control, text):
         self.act(control, lambda element: Select(element).select_by_visible_text(text))
 
+    def start_the_log(self):
+        self.go("filter")
+        self.click("Keep a log of blocked images")
+        self.sees("Saved")
+
     def saved_by(self, control):
         """The content of the file that the button downloads."""
         self.browser.run(
@@ -94,3 +100,15 @@ def enter_pin(browser, pin):
     photograph(browser.screen, "pin")
     browser.inspect("pinWindow", pin)
     return until(lambda: browser.inspect("pinWindow").split("Unlock")[-1].strip())
+
+
+def enter_code(browser, code):
+    """Returns the page's complaint, if any."""
+    with browser.options() as driver:
+        browser.run("document.getElementById('pairing').open = true")
+        field = driver.find_element("id", "code")
+        field.clear()
+        field.send_keys(code, Keys.ENTER)
+        error = driver.find_element("id", "error")
+        until(lambda: error.text or not field.get_property("value"))
+        return error.text

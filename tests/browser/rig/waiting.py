@@ -3,6 +3,8 @@ import time
 from contextlib import contextmanager
 
 PATIENCE = 40
+# The patience that the real models need.
+SLOW_JUDGE = 180
 
 
 def until(probe, expected=True, patience=PATIENCE):
