@@ -41,7 +41,10 @@ def install(arguments: Namespace) -> None:
     choices = json.loads(kept.read_text()) if kept.exists() else {}
     if "code" not in choices:
         pin = pin or ask("PIN: ", secret=True)
-        choices["code"] = new.run("pair", "--standing", "--profile", arguments.profile, typed=f"{pin}\n")
+        profile = arguments.profile or "child"
+        choices["code"] = new.run("pair", "--standing", "--profile", profile, typed=f"{pin}\n")
+    elif arguments.profile:
+        print("An upgrade keeps each browser's profile, so --profile is not used. Change it under Browsers.")
     choices |= {name: value for name in ("chrome_id", "firefox_url") if (value := getattr(arguments, name))}
     wanted = policies.Policies(
         unpacked_id=policies.unpacked_id(str(EXTENSIONS / "chromium"), os.name), **choices

@@ -14,7 +14,7 @@ def main() -> None:
     parser.add_argument("--python", metavar="PATH", help="use this Python, and download none")
     parser.add_argument("--family", action="store_true", help="as an administrator, for the whole computer")
     parser.add_argument(
-        "--profile", choices=["child", "teen"], default="child", help="of a family's browsers"
+        "--profile", choices=["child", "teen"], help="of a new family install (default: child)"
     )
     parser.add_argument("--chrome-id", metavar="ID", help="pin the extension that has this Web Store id")
     parser.add_argument("--firefox-url", metavar="URL", help="pin the signed add-on at this address")

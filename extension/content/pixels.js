@@ -37,7 +37,6 @@ async function fetchAsPage(url, signal) {
   });
   if (!response.ok) throw new Refusal("unreadable");
   const file = await response.blob();
-  if (file.size > MAX_FILE_BYTES) throw new Refusal("too_large");
   const uncached = /no-store/i.test(response.headers.get("Cache-Control") ?? "");
   return { file, repeatable: !uncached && !response.redirected };
 }
@@ -117,8 +116,10 @@ async function drawVector(url) {
 function waysToImage(picture, signal) {
   const { url, size: shape = undefined } = picture;
   const element = picture.elements.find((e) => isTag(e, "img") && e.currentSrc === url);
+  let isHuge = false;
 
   async function fromScreen() {
+    if (isHuge) throw new Refusal("too_large"); // It may be an animation.
     const shown = isTag(element, "img") && element.currentSrc === url && element.complete;
     const image = shown ? element : await loadImage(url);
     return { files: [await snapshot(image, naturalSize(image))] };
@@ -131,6 +132,9 @@ function waysToImage(picture, signal) {
     if (heldFile) return { files: [await encode(heldFile)] };
     const { file, repeatable } = await fetchAsPage(url, signal);
     picture.repeatable = repeatable;
+    isHuge = file.size > MAX_FILE_BYTES;
+    // The background can take more, but would have to ask the server again.
+    if (isHuge) throw new Refusal(repeatable ? "unreadable" : "too_large");
     // The server may have answered this request with another picture than the page's.
     const seen = repeatable ? null : await fromScreen().catch(() => null);
     return { files: [await encode(file), ...(seen?.files ?? [])], shape };

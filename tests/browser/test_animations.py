@@ -46,7 +46,8 @@ def outcome(browser, web, file, suffix):
     """Why it was not checked, or "shown"."""
     browser.visit(f'<img src="{web.serve(file, suffix)}" width="300">')
     if not browser.run("return document.images[0].naturalWidth"):
-        pytest.skip("this browser cannot show the file")
+        assert suffix == "jxl"
+        pytest.skip("this browser cannot show JPEG XL")
 
     def settled():
         return "shown" if browser.counts()["shown"] else "".join(chip["label"] for chip in browser.chips())

@@ -195,6 +195,16 @@ def test_a_huge_image_is_shrunk_and_judged(browser, web, harmful):
     browser.expect(meme, where="img")
 
 
+@pytest.mark.parametrize("harmful", [True, False])
+def test_a_file_too_large_for_a_message_is_fetched_by_the_background(browser, web, harmful):
+    meme = Meme(harmful)
+    file = encoded(meme.image.resize((3500, 3500)), "PNG", compress_level=0)
+    assert len(file) > 32 * 2**20
+    browser.visit(f'<img src="{web.serve(file)}" width="256">')
+    browser.expect(meme, where="img")
+    assert all("Why?" in chip["buttons"] for chip in browser.chips())
+
+
 def test_a_server_that_gives_the_filter_another_picture(browser, web):
     shown, decoy = Meme(True), Meme(False)
     replies = iter([Reply(shown.file())])
