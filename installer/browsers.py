@@ -54,7 +54,7 @@ def _install_with_apt(packages: list[str]) -> None:
 
 
 def _install_node_packages() -> None:
-    """The linters, and the third-party libraries that the tests run the filter against."""
+    """Installs the linters, and the third-party libraries that the tests run the filter against."""
     installed = ROOT / "node_modules" / ".package-lock.json"
     if not installed.exists() or installed.stat().st_mtime < (ROOT / "package-lock.json").stat().st_mtime:
         _run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund")

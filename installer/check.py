@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 from browsers import ensure_browsers
 from environment import ROOT, ensure_environment
@@ -14,6 +15,7 @@ def main() -> int:
         [python, "-m", "ruff", "check"],
         [python, "-m", "ruff", "format", "--check"],
         [python, "-m", "mypy"],
+        [str(Path(python).with_name("lint-imports")), "--no-cache"],
         ["npm", "run", "lint"],
         ["npm", "run", "types"],
         [python, "-m", "pytest", "-q"],

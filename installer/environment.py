@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 
 def has_nvidia_card() -> bool:
-    """On the systems that ONNX Runtime's CUDA build exists for."""
+    """Looks for an NVIDIA card, on the systems that ONNX Runtime's CUDA build exists for."""
     lister = shutil.which("nvidia-smi")
     if lister is None or platform.machine() not in ("x86_64", "AMD64"):
         return False
@@ -21,7 +21,7 @@ def has_nvidia_card() -> bool:
 
 
 def ensure_environment(name: str, extras: list[str]) -> Path:
-    """Returns its Python. Once it is installed this needs no network, until the dependencies change."""
+    """Makes or updates an environment, and returns its Python. Only new dependencies need the network."""
     if sys.version_info < (3, 11):  # noqa: UP036 - this runs before anything has checked the version
         raise SystemExit("memeveil needs Python 3.11 or later. Get it from python.org, then run this again.")
     folder = ROOT / name

@@ -30,7 +30,7 @@ Tree = dict[str, Any]
 
 
 def unpacked_id(folder: str, os_name: str) -> str:
-    """Chromium names an unpacked extension by its path's hash, written with the letters a to p."""
+    """Returns the id that Chromium gives an unpacked extension: its path's hash, in the letters a to p."""
     digits = hashlib.sha256(folder.encode("utf-16-le" if os_name == "nt" else "utf-8")).hexdigest()[:32]
     return "".join(chr(ord("a") + int(digit, 16)) for digit in digits)
 
@@ -93,7 +93,7 @@ def apply_on_linux(policies: Policies) -> None:
 
 
 def remove_on_linux() -> None:
-    """Firefox's other policies stay, also those that were added since."""
+    """Removes our policies. Firefox's others stay, also those that were added since."""
     for path in LINUX_FILES:
         path.unlink(missing_ok=True)
     if FIREFOX_BEFORE.exists():

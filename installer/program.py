@@ -49,7 +49,7 @@ class Installed:
         return dict(json.loads(self.run("status")))
 
     def stop(self) -> None:
-        """As a logout does, so images stay veiled until it is back."""
+        """Stops the filter as a logout does, so images stay veiled until it is back."""
         if pid := self.status().get("pid"):
             os.kill(pid, signal.SIGTERM)
             self.await_state(running=False)
@@ -71,7 +71,7 @@ class Program:
         return self.folder / pointer.read_text() if pointer.exists() else None
 
     def build(self, python: str | None, search_path: str | None = None) -> Path:
-        """Beside the environment in use, which goes on working if this fails or is stopped."""
+        """Builds an environment beside the one in use, which goes on working if this fails or is stopped."""
         new = Installed(self.folder / f"environment-{uuid.uuid4().hex[:8]}")
         project = f"{ROOT}[gpu]" if has_nvidia_card() else str(ROOT)
         print("Installing memeveil and its libraries.", flush=True)
@@ -86,7 +86,7 @@ class Program:
         return new.folder
 
     def switch_to(self, environment: Path) -> None:
-        """Call it once nothing runs from the others, and nothing points at them."""
+        """Keeps one environment and removes the others. Nothing may run from those, or point at them."""
         (draft := self.folder / "current.part").write_text(environment.name)
         draft.replace(self.folder / "current.txt")
         for other in set(self.folder.glob("environment-*")) - {environment}:
@@ -107,7 +107,7 @@ class Program:
 
 
 def _wanted_version() -> str:
-    """On Linux the system's, if it will do: only then can the tray borrow the system's PyGObject."""
+    """Picks a Python: on Linux the system's if it will do, so that the tray can borrow its PyGObject."""
     system = SYSTEM_PYTHON.resolve().name.removeprefix("python")
     return system if system in PYTHONS else PYTHONS[0]
 

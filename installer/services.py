@@ -137,7 +137,7 @@ class TaskScheduler:
     policy_file = "windows.reg"
 
     def text(self, command: list[str]) -> str:
-        """A task is otherwise stopped after three days, and on battery."""
+        """Returns the task's XML. By default a task is stopped after three days, and on battery."""
         return f"""<?xml version="1.0" encoding="UTF-16"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
   <Triggers><BootTrigger><Repetition><Interval>PT1M</Interval></Repetition></BootTrigger></Triggers>

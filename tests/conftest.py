@@ -7,6 +7,7 @@ from hypothesis import settings
 from memeveil.judge.judge import Judge
 from memeveil.models.pack import Pack
 from memeveil.models.shelf import Shelf
+from memeveil.service.household import Household
 from memeveil.service.service import Service
 from memeveil.service.worker import Worker
 from memeveil.store.store import Store
@@ -35,7 +36,7 @@ async def serving(store):
     with ExitStack() as stack:
 
         async def start(worker):
-            service = stack.enter_context(closing(Service(FAST_PACK, worker, store)))
+            service = stack.enter_context(closing(Service(FAST_PACK, worker, Household(store))))
             await service.start()
             return service
 

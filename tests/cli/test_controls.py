@@ -7,7 +7,7 @@ import threading
 import aiohttp
 import pytest
 
-from memeveil.desktop.remote import NotRunning, Remote
+from memeveil.desktop.remote import DaemonClient, NotRunning
 from memeveil.server.address import Address
 from tests.support.daemon import PIN, Daemon, memeveil
 from tests.support.memes import captioned
@@ -70,7 +70,7 @@ def test_an_impostor_on_the_port_gets_neither_the_key_nor_the_pin():
     with http.server.HTTPServer(("127.0.0.1", 0), Impostor) as server:
         threading.Thread(target=server.handle_request).start()
         with pytest.raises(NotRunning):
-            Remote(Address(server.server_port, 0, "the key")).post("quit", PIN)
+            DaemonClient(Address(server.server_port, 0, "the key")).post("quit", PIN)
     assert len(heard) == 1 and "the key" not in heard[0] and "Memeveil-Pin" not in heard[0]
 
 

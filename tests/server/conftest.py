@@ -3,6 +3,7 @@ import pytest
 
 from memeveil.desktop.host import DesktopHost
 from memeveil.server.app import Server, listen
+from memeveil.service.household import Household
 from tests.support.client import Client, Page
 from tests.support.daemon import PIN
 from tests.support.fast_judge import FAST_PACK, FastJudge, refuse_to_load
@@ -13,7 +14,7 @@ async def host(tmp_path, store, monkeypatch):
     monkeypatch.setenv("MEMEVEIL_HOME", str(tmp_path))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     started = DesktopHost(
-        store,
+        Household(store),
         FAST_PACK,
         lambda pack, _: refuse_to_load if pack.manifest.name == "broken" else FastJudge(tmp_path),
     )

@@ -42,7 +42,7 @@ async def test_a_client_that_stops_reading_is_dropped(client, connect, store, se
     [peer] = server._sockets
     peer._writer.transport.write(bytes(30 * 2**20))  # As if its answers had piled up.
     async with asyncio.timeout(30):
-        while service.household.connected:
+        while service.household.browsers.connected:
             with suppress(ConnectionError):
                 await client.send(type="x" * 30_000)
             await asyncio.sleep(0.05)
@@ -59,7 +59,7 @@ async def test_a_client_that_vanishes_leaves_no_work_behind(client, connect, sto
     other = await (await connect()).sign_in(store.credentials.invite())
     (tmp_path / "hold").unlink()
     assert (await other.ask(HATEFUL))["action"] == "blur"
-    assert len(judged(tmp_path)) == 2 and len(service.household.connected) == 1
+    assert len(judged(tmp_path)) == 2 and len(service.household.browsers.connected) == 1
 
 
 async def test_stalled_uploads_give_their_places_back(page, server, monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 
 from memeveil.policy.profile import Profile
 from memeveil.service.errors import Refused
-from memeveil.service.queue import Ticket
+from memeveil.service.queue import JobPriority
 from memeveil.service.service import Viewer
 from memeveil.service.worker import Worker
 from tests.support.fast_judge import GatedJudge, await_judged, judged
@@ -19,7 +19,7 @@ async def service(serving, tmp_path):
 
 
 def judge(service, **viewer):
-    return service.judge([borderline()], Viewer(**viewer), Ticket())
+    return service.judge([borderline()], Viewer(**viewer), JobPriority())
 
 
 @pytest.mark.parametrize(
@@ -37,11 +37,11 @@ async def test_a_cleared_image_is_judged_again_for_a_stricter_setting_or_a_topic
 
 async def test_a_comparison_of_settings_counts_the_images_that_it_cannot_tell_of(service):
     await judge(service)
-    assert await service.changing_sides("adult", Profile()) == ([], 0)
+    assert await service.changed_verdicts("adult", Profile()) == ([], 0)
     service.household.save_profile("adult", Profile(0.25), unlocked=True)
-    assert await service.changing_sides("adult", Profile()) == ([], 1)
+    assert await service.changed_verdicts("adult", Profile()) == ([], 1)
     verdict = await judge(service)
-    assert await service.changing_sides("adult", Profile()) == ([verdict], 0)
+    assert await service.changed_verdicts("adult", Profile()) == ([verdict], 0)
 
 
 async def test_a_setting_that_tightens_during_the_wait_gets_the_real_scores(service, tmp_path):
@@ -54,7 +54,7 @@ async def test_a_setting_that_tightens_during_the_wait_gets_the_real_scores(serv
 
 
 async def test_a_correction_holds_for_an_image_that_the_gate_clears(service):
-    await service.correct([borderline()], "harmful", Viewer(), Ticket(), unlocked=True)
+    await service.correct([borderline()], "harmful", Viewer(), JobPriority(), unlocked=True)
     verdict = await judge(service)
     assert verdict.evidence.ceilings and verdict.decision.category == "marked"
 

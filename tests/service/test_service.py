@@ -3,14 +3,15 @@ import asyncio
 from memeveil.judge.evidence import Evidence
 from memeveil.judge.likeness import Likeness
 from memeveil.service.cache import EvidenceCache, content_hash
-from memeveil.service.queue import Ticket
+from memeveil.service.household import Household
+from memeveil.service.queue import JobPriority
 from memeveil.service.service import Service, Viewer
 from tests.support.fast_judge import judged
 from tests.support.memes import draw_meme, draw_picture, encoded
 
 
 async def category(service, image, format="PNG"):
-    return (await service.judge([encoded(image, format)], Viewer(), Ticket())).decision.category
+    return (await service.judge([encoded(image, format)], Viewer(), JobPriority())).decision.category
 
 
 async def test_identical_images_in_flight_are_judged_once(service, tmp_path):
@@ -33,9 +34,9 @@ async def test_a_block_spreads_to_a_thumbnail_that_passed(service):
 
 async def test_corrections_decide_near_copies_and_outlive_the_daemon(service, store):
     missed, wronged = draw_meme("missed", 1), draw_meme("wronged", 2, marked=True)
-    await service.correct([encoded(missed)], "harmful", Viewer(), Ticket(), unlocked=False)
-    await service.correct([encoded(wronged)], "fine", Viewer(), Ticket(), unlocked=False)
-    restarted = Service(service.pack, service.worker, store)
+    await service.correct([encoded(missed)], "harmful", Viewer(), JobPriority(), unlocked=False)
+    await service.correct([encoded(wronged)], "fine", Viewer(), JobPriority(), unlocked=False)
+    restarted = Service(service.pack, service.worker, Household(store))
     assert await category(restarted, missed.resize((300, 300)), "JPEG") == "marked"
     assert await category(restarted, wronged.resize((700, 700)), "JPEG") is None
     assert await category(restarted, draw_meme("another caption", 1)) is None
@@ -43,14 +44,14 @@ async def test_corrections_decide_near_copies_and_outlive_the_daemon(service, st
 
 async def test_the_newest_correction_wins_for_every_copy(service):
     meme = draw_meme("twice", 1)
-    await service.correct([encoded(meme)], "harmful", Viewer(), Ticket(), unlocked=False)
-    await service.correct([encoded(meme, "JPEG")], "fine", Viewer(), Ticket(), unlocked=False)
+    await service.correct([encoded(meme)], "harmful", Viewer(), JobPriority(), unlocked=False)
+    await service.correct([encoded(meme, "JPEG")], "fine", Viewer(), JobPriority(), unlocked=False)
     assert await category(service, meme) is None
 
 
 async def test_passing_a_thumbnail_never_clears_the_full_size(service):
     meme = draw_meme("small", 1, marked=True)
-    await service.correct([encoded(meme.resize((128, 128)))], "fine", Viewer(), Ticket(), unlocked=False)
+    await service.correct([encoded(meme.resize((128, 128)))], "fine", Viewer(), JobPriority(), unlocked=False)
     assert await category(service, meme.resize((128, 128))) is None
     assert await category(service, meme) == "hate"
 

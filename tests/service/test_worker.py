@@ -7,7 +7,8 @@ import pytest
 
 from memeveil.judge.errors import Unjudgeable
 from memeveil.models.errors import ModelError
-from memeveil.service.queue import Ticket
+from memeveil.service.household import Household
+from memeveil.service.queue import JobPriority
 from memeveil.service.service import Service, Viewer
 from memeveil.service.worker import DEADLINE_SECONDS, Worker
 from tests.support.fast_judge import (
@@ -27,14 +28,15 @@ HATEFUL = encoded(draw_meme("", marked=True))
 
 
 async def is_flagged(service, data=HATEFUL):
-    return (await service.judge([data], Viewer(), Ticket())).decision.flagged
+    return (await service.judge([data], Viewer(), JobPriority())).decision.flagged
 
 
 @pytest.mark.parametrize(
-    ("poison", "deadline", "code"), [(CRASH, DEADLINE_SECONDS, "crashed"), (HANG, 3, "timeout")]
+    ("poison", "deadline", "code", "tries"),
+    [(CRASH, DEADLINE_SECONDS, "crashed", 2), (HANG, 3, "timeout", 1)],
 )
 async def test_a_poisoned_image_costs_one_image_and_is_not_tried_again(
-    serving, tmp_path, poison, deadline, code
+    serving, tmp_path, poison, deadline, code, tries
 ):
     service = await serving(Worker(FastJudge(tmp_path), deadline))
     for _ in range(2):
@@ -43,7 +45,7 @@ async def test_a_poisoned_image_costs_one_image_and_is_not_tried_again(
         assert refusal.value.code == code
     service.worker._deadline = DEADLINE_SECONDS
     assert await is_flagged(service)
-    assert judged(tmp_path) == [digest(poison), digest(HATEFUL)]
+    assert judged(tmp_path) == [digest(poison)] * tries + [digest(HATEFUL)]
 
 
 async def test_a_worker_that_died_while_idle_is_not_blamed_on_the_next_image(service):
@@ -53,8 +55,18 @@ async def test_a_worker_that_died_while_idle_is_not_blamed_on_the_next_image(ser
     assert await is_flagged(service)
 
 
+async def test_an_image_whose_worker_was_killed_is_tried_once_more(service, tmp_path):
+    (hold := tmp_path / "hold").touch()
+    verdict = asyncio.ensure_future(is_flagged(service))
+    await await_judged(tmp_path, 1)
+    os.kill(service.worker.link.pid, signal.SIGKILL)
+    await await_judged(tmp_path, 2)
+    hold.unlink()
+    assert await verdict
+
+
 async def test_models_that_do_not_load_are_an_error_and_never_a_pass(store):
-    service = Service(FAST_PACK, Worker(refuse_to_load), store)
+    service = Service(FAST_PACK, Worker(refuse_to_load), Household(store))
     with pytest.raises(ModelError, match="no models here"):
         await service.start()
     with pytest.raises(Unjudgeable) as refusal:
@@ -72,7 +84,7 @@ async def test_an_image_beside_a_poisoned_one_is_still_judged(serving, tmp_path)
     hold.unlink()
     innocent, poisoned = await both
     assert (innocent, poisoned.code) == (True, "crashed")
-    assert sorted(judged(tmp_path)) == sorted([digest(HATEFUL), digest(CRASH)] * 2)
+    assert sorted(judged(tmp_path)) == sorted([digest(HATEFUL)] * 2 + [digest(CRASH)] * 3)
 
 
 @pytest.mark.parametrize("fails_to_load", [False, True])

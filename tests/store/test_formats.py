@@ -12,7 +12,7 @@ from memeveil.models.pack import Pack
 from memeveil.policy.profile import Profile
 from memeveil.policy.profile_file import from_toml
 from memeveil.service.household import Household
-from memeveil.store import lifeboat
+from memeveil.store import backup
 from memeveil.store.credentials import Pairing
 from memeveil.store.database import FILE_NAME
 from memeveil.store.formats import FORMAT
@@ -57,8 +57,8 @@ async def test_a_database_opens_whole(tmp_path, monkeypatch, format):
         )
 
 
-def test_a_lifeboat_opens(tmp_path):
-    shutil.copyfile(FILES / "database-3.lifeboat", tmp_path / lifeboat.FILE_NAME)
+def test_a_backup_opens(tmp_path):
+    shutil.copyfile(FILES / "database-3.lifeboat", tmp_path / backup.FILE_NAME)
     store, _ = open_or_recover(tmp_path)
     assert store.credentials.pin() and "guest" in store.profiles()
 

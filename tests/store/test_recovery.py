@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from memeveil.policy.profile import Profile
-from memeveil.store import lifeboat
+from memeveil.store import backup
 from memeveil.store.credentials import StoredPin, credential_of
 from memeveil.store.database import FILE_NAME, StoreError
 from memeveil.store.formats import FORMAT
@@ -66,8 +66,8 @@ def test_whichever_page_is_lost_the_lock_holds_and_most_corrections_stay(file, t
     assert sum(count >= 35 for count in kept) > 0.8 * len(kept)
 
 
-def test_with_no_lifeboat_it_stays_shut_and_changes_nothing(file, tmp_path):
-    for path in (file, tmp_path / lifeboat.FILE_NAME):
+def test_with_no_backup_it_stays_shut_and_changes_nothing(file, tmp_path):
+    for path in (file, tmp_path / backup.FILE_NAME):
         path.write_bytes(b"garbage" * 99)
     with pytest.raises(StoreError, match="Nothing was changed"):
         open_or_recover(tmp_path)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
-from memeveil.desktop.remote import Remote
+from memeveil.desktop.remote import DaemonClient
 from memeveil.server.address import Address
 from memeveil.store.store import Store
 from tests.support.client import Client, secret_of
@@ -123,4 +123,4 @@ class Daemon:
 
     @property
     def remote(self):
-        return Remote(Address.load(self.home))
+        return DaemonClient(Address.load(self.home))

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import msgspec
 
+from memeveil.home import cache_folder
 from memeveil.models.errors import ModelError
 from memeveil.models.manifest import FORMAT, Manifest, Stage
 from memeveil.models.pack import DEFAULT_PACK, Pack
-from memeveil.store.home import cache_folder
 from memeveil_training.data.corpus import Corpus
 from memeveil_training.data.example import CATEGORIES
 from memeveil_training.errors import TrainingError

@@ -14,36 +14,37 @@ from rich.console import Console
 from rich.progress import track
 
 from memeveil.cli.errors import CommandError
+from memeveil.cli.household import open_household
 from memeveil.cli.progress import print_progress
+from memeveil.files import is_system_file
+from memeveil.home import models_folder
 from memeveil.judge import limits
 from memeveil.judge.errors import Unjudgeable
 from memeveil.models.pack import Pack
-from memeveil.moderation.labels import Labelled, is_litter, read_labels
+from memeveil.moderation.labels import Labelled, read_labels
 from memeveil.policy.profile import DEFAULT_PROFILE
-from memeveil.service.chosen_pack import chosen_pack
-from memeveil.service.queue import Ticket
+from memeveil.service.household import Household
+from memeveil.service.queue import JobPriority
 from memeveil.service.service import Service, Verdict, Viewer
 from memeveil.service.worker import Worker
 from memeveil.service.worker_process import PackLoader
-from memeveil.store.home import data_folder, models_folder
-from memeveil.store.store import Store
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
 def service_for(profile: str | None, model: Path | None, *, thorough: bool) -> tuple[Service, Viewer]:
-    """With no profile no stored data is read, so the same files give the same results for everyone."""
-    store = Store(data_folder() if profile else None)
-    pack = Pack.open(model) if model else chosen_pack(store)
-    worker = Worker(PackLoader(pack, models_folder(), store.setting("device") or "auto"))
+    """Builds a service for a command. With no profile it reads no stored data, so results never vary."""
+    household = open_household() if profile else Household.open(None)
+    pack = Pack.open(model) if model else household.settings.chosen_pack()
+    worker = Worker(PackLoader(pack, models_folder(), household.settings.device))
     worker.watchers.append(print_progress)
-    service, name = Service(pack, worker, store), profile or DEFAULT_PROFILE
+    service, name = Service(pack, worker, household), profile or DEFAULT_PROFILE
     service.household.profile(name)
     return service, Viewer(name, detached=True, thorough=thorough)
 
 
-async def side_by_side(
+async def concurrently(
     service: Service, items: Iterable[Item], work: Callable[[Item], Coroutine[Any, Any, Result]]
 ) -> AsyncIterator[tuple[Item, asyncio.Task[Result]]]:
     """Keeps the worker's places filled, and gives the finished tasks in the items' order."""
@@ -74,15 +75,15 @@ def labels_in(folder: Path) -> dict[PurePosixPath, Labelled]:
 def judge_all(
     service: Service, viewer: Viewer, folder: Path, names: list[PurePosixPath]
 ) -> dict[PurePosixPath, Verdict]:
-    """What cannot be judged is named, and left out."""
+    """Judges the named files. What cannot be judged is named on stderr, and left out."""
     judged, console = {}, Console(stderr=True)
 
     async def judge(name: PurePosixPath) -> Verdict:
-        return await service.judge([read_image(folder / name)], viewer, Ticket())
+        return await service.judge([read_image(folder / name)], viewer, JobPriority())
 
     async def in_turn() -> None:
         shown = track(names, "", console=console, transient=True, disable=not console.is_terminal)
-        async for name, task in side_by_side(service, shown, judge):
+        async for name, task in concurrently(service, shown, judge):
             try:
                 judged[name] = task.result()
             except Unjudgeable as error:
@@ -93,7 +94,7 @@ def judge_all(
 
 
 def files_in(paths: list[Path]) -> Iterator[Path]:
-    """Goes by content, not by extension. What cannot be listed is yielded too, so that it is reported."""
+    """Yields the files under `paths`, whatever their extension, and what cannot be listed, to be reported."""
     for path in paths:
         try:
             entries = sorted(os.scandir(path), key=lambda entry: entry.name)
@@ -101,7 +102,7 @@ def files_in(paths: list[Path]) -> Iterator[Path]:
             yield path
             continue
         for entry in entries:
-            if is_litter(entry.name):
+            if is_system_file(entry.name):
                 continue
             if entry.is_dir(follow_symlinks=False):
                 yield from files_in([Path(entry.path)])

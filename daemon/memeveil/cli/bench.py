@@ -17,8 +17,8 @@ from memeveil.bench.measure import Times, Timing, processor_name, time_images
 from memeveil.bench.subjects import Daemon, DidNotStart, PlainStack, Subject
 from memeveil.cli.batch import files_in
 from memeveil.cli.errors import CommandError
+from memeveil.home import models_folder
 from memeveil.models.resources import cores
-from memeveil.store.home import models_folder
 
 # Each longest side, and what the count of images is divided by: the plain stack is slow on large ones.
 SIDES = {512: 1, 1080: 4}

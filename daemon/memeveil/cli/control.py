@@ -4,19 +4,18 @@ import json
 from argparse import Namespace
 from typing import Any
 
-from memeveil.cli.pin import ask
+from memeveil.cli.household import ask, open_household
 from memeveil.desktop.entries import starts_at_login
-from memeveil.desktop.remote import NotRunning, Remote
+from memeveil.desktop.remote import DaemonClient, NotRunning
+from memeveil.home import cache_folder, data_folder
 from memeveil.service.errors import Refused
-from memeveil.store.home import cache_folder, data_folder
-from memeveil.store.store import Store
 
 
 def main(arguments: Namespace) -> int:
     if arguments.command == "status":
         print(json.dumps(_status(), indent=2))
         return 0
-    remote = Remote.of_this_account()
+    remote = DaemonClient.of_this_account()
     body: dict[str, Any] = {"minutes": arguments.minutes} if arguments.command == "pause" else {}
     try:
         remote.post(arguments.command, **body)
@@ -28,16 +27,16 @@ def main(arguments: Namespace) -> int:
 
 
 def _status() -> dict[str, object]:
-    store = Store(data_folder())
+    household = open_household()
     stored = {
         "data": str(data_folder()),
         "cache": str(cache_folder()),
-        "port": store.setting("port"),
-        "has_pin": store.credentials.pin() is not None,
+        "port": household.settings.port,
+        "has_pin": household.lock.is_set,
         "starts_at_login": starts_at_login(),
     }
     try:
-        remote = Remote.of_this_account()
+        remote = DaemonClient.of_this_account()
         live = remote.get("status")
     except NotRunning:
         return {"state": "off", **stored}

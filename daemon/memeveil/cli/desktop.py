@@ -2,17 +2,17 @@
 
 from argparse import Namespace
 
-from memeveil.cli.pin import unlocked_store
+from memeveil.cli.household import open_household, require_pin
 from memeveil.desktop import entries
-from memeveil.desktop.remote import tell_daemon
+from memeveil.desktop.host import change_start_at_login
 
 
 def main(arguments: Namespace) -> int:
-    if arguments.login == "off":
-        unlocked_store()
     if arguments.login:
-        entries.set_start_at_login(arguments.login == "on")
+        household, wanted = open_household(), arguments.login == "on"
+        if not wanted:
+            require_pin(household)
+        change_start_at_login(household, wanted, unlocked=not wanted)
     if arguments.launcher:
         entries.set_launcher(arguments.launcher == "on")
-    tell_daemon()
     return 0

@@ -12,8 +12,8 @@ MOST_BYTES = 2**20
 OLD_FILES = 2
 
 
-class _Discreet(logging.Formatter):
-    """An error's text or a library's message may quote a request: its key, its site or its caption."""
+class _RedactingFormatter(logging.Formatter):
+    """Leaves out errors' and libraries' messages, which may quote a request's key, site or caption."""
 
     def format(self, record: logging.LogRecord) -> str:
         message = record.getMessage() if record.name.startswith("memeveil.") else record.funcName
@@ -35,13 +35,13 @@ class _PrivateFile(RotatingFileHandler):
         return super()._open()
 
     def handleError(self, record: logging.LogRecord) -> None:
-        """A full disk is no reason to print the record, as the default does."""
+        """Drops the record. The default would print it whenever the disk is full."""
 
 
 def log_to(folder: Path) -> logging.Handler:
     handler = _PrivateFile(
         folder / FILE_NAME, maxBytes=MOST_BYTES, backupCount=OLD_FILES, encoding="utf-8", delay=True
     )
-    handler.setFormatter(_Discreet())
+    handler.setFormatter(_RedactingFormatter())
     logging.getLogger().addHandler(handler)
     return handler

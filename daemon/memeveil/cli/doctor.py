@@ -12,13 +12,13 @@ from PIL import features
 from rich.console import Console
 from rich.text import Text
 
+from memeveil.cli.household import open_household
+from memeveil.home import data_folder, models_folder
 from memeveil.models.errors import ModelError
 from memeveil.models.pack import Pack
 from memeveil.server.address import HOST
-from memeveil.service.chosen_pack import chosen_pack
-from memeveil.store.database import StoreError
-from memeveil.store.home import data_folder, models_folder
-from memeveil.store.store import Store
+from memeveil.service.errors import StoreError
+from memeveil.service.household import Household
 
 RUNTIMES = ("onnxruntime", "onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-openvino")
 STYLES = {"ok": "green", "note": "yellow", "fault": "bold red"}
@@ -47,14 +47,14 @@ def _findings(arguments: Namespace) -> Iterator[Finding]:
     try:
         if runtime.level == "ok":
             yield from _models(
-                Pack.open(arguments.model) if arguments.model else chosen_pack(Store(data_folder()))
+                Pack.open(arguments.model) if arguments.model else open_household().settings.chosen_pack()
             )
     except (ModelError, StoreError) as error:
         yield Finding("fault", "Models", str(error))
     except Exception as error:  # A broken install can fail in any way, and the other checks still matter.
         yield Finding("fault", "Models", f"{type(error).__name__}: {error}. Install memeveil again.")
     try:
-        yield from _daemon(Store(data_folder()))
+        yield from _daemon(open_household())
     except StoreError as error:
         yield Finding("fault", "Data", str(error))
 
@@ -101,10 +101,10 @@ def _models(pack: Pack) -> Iterator[Finding]:
         yield Finding("ok", "Device", f"Judging runs on the {judge.provider}")
 
 
-def _daemon(store: Store) -> Iterator[Finding]:
+def _daemon(household: Household) -> Iterator[Finding]:
     free = shutil.disk_usage(data_folder()).free / 2**30
     yield Finding("ok" if free > 0.1 else "fault", "Data", f"{data_folder()} has {free:.1f} GB free")
-    port = store.setting("port")
+    port = household.settings.port
     answer = _health(port) if port else None
     if answer is None:
         yield Finding("note", "Filter", "Not running. Start it with `memeveil run`.")
@@ -114,7 +114,7 @@ def _daemon(store: Store) -> Iterator[Finding]:
         yield Finding(
             "fault", "Filter", f"Another program holds port {port}. Close it, or use `memeveil run --port N`."
         )
-    if browsers := [pairing.browser for pairing in store.credentials.pairings().values()]:
+    if browsers := [pairing.browser for pairing in household.browsers.pairings().values()]:
         yield Finding("ok", "Browsers", f"Paired: {', '.join(browsers)}")
     else:
         yield Finding("note", "Browsers", "None is paired. Run `memeveil settings` to add one.")

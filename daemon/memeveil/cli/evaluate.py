@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from memeveil.cli.errors import CommandError, needing_extra
+from memeveil.home import cache_folder
 from memeveil.models.pack import DEFAULT_PACK, Pack
-from memeveil.store.home import cache_folder
 
 
 def main(arguments: Namespace) -> int:

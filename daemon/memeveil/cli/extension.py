@@ -30,7 +30,7 @@ def print_steps(steps: list[str]) -> None:
 
 
 def _require_ours_or_empty(folder: Path) -> None:
-    """Writing over someone's project would replace its manifest.json."""
+    """Refuses a folder that holds someone's project, whose manifest.json would be replaced."""
     if folder.is_dir() and not (folder / "pairing.json").exists():
         clashes = [name for name in files_for("chromium") if (folder / name).exists()]
         if clashes:

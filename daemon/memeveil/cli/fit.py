@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.table import Table
 
 from memeveil.cli.errors import CommandError, needing_extra
+from memeveil.home import cache_folder
 from memeveil.judge.errors import Unjudgeable
-from memeveil.store.home import cache_folder
 from memeveil_training.errors import TrainingError
 
 

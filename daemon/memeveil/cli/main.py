@@ -10,8 +10,7 @@ from memeveil.cli.errors import CommandError
 from memeveil.desktop.remote import NotRunning
 from memeveil.models.errors import ModelError
 from memeveil.moderation.tables import LabelError
-from memeveil.service.errors import Refused
-from memeveil.store.database import StoreError
+from memeveil.service.errors import Refused, StoreError
 
 CANNOT_RUN = 2
 INTERRUPTED = 130

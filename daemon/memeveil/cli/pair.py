@@ -4,9 +4,8 @@ import sys
 from argparse import Namespace
 
 from memeveil.cli.errors import CommandError
-from memeveil.cli.pin import unlocked_store
+from memeveil.cli.household import unlocked_household
 from memeveil.server.pairing import code_of
-from memeveil.service.household import Household
 
 
 def main(arguments: Namespace) -> int:
@@ -17,11 +16,10 @@ def main(arguments: Namespace) -> int:
 
 
 def new_code(profile: str, *, standing: bool = False) -> str:
-    store = unlocked_store()
-    Household(store).profile(profile)
-    port = store.setting("port")
+    household = unlocked_household()
+    port = household.settings.port
     if port is None:
         raise CommandError(
             "The filter has not run yet, so it has no port. Start it with `memeveil run` first."
         )
-    return code_of(port, store.credentials.invite(profile, standing=standing))
+    return code_of(port, household.browsers.invite(profile, standing=standing))

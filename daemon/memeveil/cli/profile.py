@@ -5,44 +5,39 @@ from argparse import Namespace
 from pathlib import Path
 
 from memeveil.cli.errors import CommandError
-from memeveil.cli.pin import require_pin
-from memeveil.desktop.remote import tell_daemon
+from memeveil.cli.household import open_household, require_pin
 from memeveil.moderation.corrections import correction_files
 from memeveil.policy.profile import Profile
 from memeveil.policy.profile_file import MOST_BYTES, ProfileError, from_toml, to_toml
-from memeveil.service.chosen_pack import chosen_pack
 from memeveil.service.household import Household
-from memeveil.store.home import data_folder
-from memeveil.store.store import Store
 
 
 def main(arguments: Namespace) -> int:
-    household = Household(Store(data_folder()))
+    household = open_household()
     if arguments.action == "list":
         print("\n".join(household.profiles))
     elif arguments.action == "export":
         profile = household.profile(arguments.name)
-        require_pin(household.store)  # Its rules name sites.
+        require_pin(household)  # Its rules name sites.
         sys.stdout.buffer.write(to_toml(profile).encode())
     elif arguments.action == "import":
-        save(household, arguments.name, _read(arguments.file, household.store))
+        save(household, arguments.name, _read(arguments.file, household))
     else:
         household.profile(arguments.name)
-        require_pin(household.store)
-        print(f"Wrote {_write_corrections(household.store, arguments.name, arguments.folder)} images")
+        require_pin(household)
+        print(f"Wrote {_write_corrections(household, arguments.name, arguments.folder)} images")
     return 0
 
 
 def save(household: Household, name: str, profile: Profile) -> None:
     loosens = household.would_loosen(name, profile)
     if loosens:
-        require_pin(household.store)
+        require_pin(household)
     household.save_profile(name, profile, unlocked=loosens)
-    tell_daemon()
 
 
-def _read(path: Path, store: Store) -> Profile:
-    pack = chosen_pack(store)
+def _read(path: Path, household: Household) -> Profile:
+    pack = household.settings.chosen_pack()
     with path.open("rb") as file:
         try:
             return from_toml(file.read(MOST_BYTES + 1), pack.manifest.categories)
@@ -50,12 +45,12 @@ def _read(path: Path, store: Store) -> Profile:
             raise CommandError(f"{path}: {error}. Nothing has changed.") from error
 
 
-def _write_corrections(store: Store, name: str, folder: Path) -> int:
+def _write_corrections(household: Household, name: str, folder: Path) -> int:
     # An earlier export could hold an image under the label that it has since lost.
     if folder.exists() and any(folder.iterdir()):
         raise CommandError(f"{folder} is not empty. Choose a new folder.")
     count = 0
-    for file, content in correction_files(store, name):
+    for file, content in correction_files(household, name):
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         (folder / file).write_bytes(content)
         count += 1

@@ -20,15 +20,15 @@ from memeveil.cli.settings import open_settings
 from memeveil.desktop.extension import loading_steps, write_folder
 from memeveil.desktop.host import DesktopHost, LoaderFor
 from memeveil.desktop.screen import has_screen
+from memeveil.home import data_folder, models_folder
 from memeveil.models.errors import ModelError
 from memeveil.models.pack import Pack
+from memeveil.policy.profile import DEFAULT_PROFILE
 from memeveil.server.address import HOST, Address
 from memeveil.server.app import Server, listen
 from memeveil.server.pairing import code_of
+from memeveil.service.household import Household
 from memeveil.service.worker_process import PackLoader
-from memeveil.store.home import data_folder, models_folder
-from memeveil.store.recovery import open_or_recover
-from memeveil.store.store import Store
 
 
 def main(arguments: Namespace) -> int:
@@ -45,7 +45,7 @@ def run_daemon(pack: Pack | None, loader_for: LoaderFor, arguments: Namespace) -
             data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
             only_one = FileLock(data_folder() / "daemon.lock").acquire(timeout=0)
     except Timeout as error:
-        running = f"The filter is running on port {Store(data_folder()).setting('port')}."
+        running = f"The filter is running on port {Household.open(data_folder()).settings.port}."
         if pack or arguments.port:
             raise CommandError(f"{running} Quit it first, with `memeveil quit`.") from error
         print(running)
@@ -54,13 +54,12 @@ def run_daemon(pack: Pack | None, loader_for: LoaderFor, arguments: Namespace) -
         return 0
     with only_one:
         log_to(data_folder())
-        store, notice = open_or_recover(data_folder())
+        household, notice = Household.open_or_recover(data_folder())
         if notice:
             print(f"memeveil: {notice}", file=sys.stderr)
-        listener = _listen(arguments.port or store.setting("port"))
-        if (port := listener.getsockname()[1]) != store.setting("port"):
-            store.save_settings(port=port)
-        host = DesktopHost(store, pack, loader_for, arguments.family)
+        listener = _listen(arguments.port or household.settings.port)
+        household.settings.save_port(listener.getsockname()[1])
+        host = DesktopHost(household, pack, loader_for, arguments.family)
         host.notice = notice
         asyncio.run(_serve(host, listener, arguments))
     return 0
@@ -142,12 +141,14 @@ async def _start(host: DesktopHost, port: int, arguments: Namespace, *, has_cont
         print(f"memeveil: {error}", file=sys.stderr)  # It stays, to show the fault and to offer another try.
         return
     is_new = not (
-        service.store.credentials.pairings() or service.household.lock.is_set or arguments.background
+        service.household.browsers.pairings() or service.household.lock.is_set or arguments.background
     )
     folder = data_folder() / "extensions" / "chromium-0"
     if is_new:
         with _writing():
-            write_folder("chromium", folder, code_of(port, service.store.credentials.invite()))
+            write_folder(
+                "chromium", folder, code_of(port, service.household.browsers.invite(DEFAULT_PROFILE))
+            )
     print(f"memeveil is ready on {HOST}:{port}, judging on the {service.worker.status.provider}.")
     if is_new:
         print("\nNo browser is paired yet. `memeveil settings` opens a page that helps, or:")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from memeveil.cli.batch import files_in, read_image, service_for, side_by_side
+from memeveil.cli.batch import concurrently, files_in, read_image, service_for
 from memeveil.cli.errors import CommandError
 from memeveil.cli.scan_output import JsonLines, Output, Table
 from memeveil.judge.errors import Unjudgeable
@@ -15,7 +15,7 @@ from memeveil.judge.evidence import Reasons
 from memeveil.moderation.report import Report
 from memeveil.policy.profile import Profile
 from memeveil.policy.topics import tidy_topics
-from memeveil.service.queue import Ticket
+from memeveil.service.queue import JobPriority
 from memeveil.service.service import Service, Verdict, Viewer
 
 
@@ -52,13 +52,13 @@ async def _scan(
 ) -> None:
     async def judge(path: Path) -> tuple[Verdict, Reasons | None]:
         if arguments.explain:
-            return await service.explain([read_image(path)], viewer, Ticket())
-        return await service.judge([read_image(path)], viewer, Ticket()), None
+            return await service.explain([read_image(path)], viewer, JobPriority())
+        return await service.judge([read_image(path)], viewer, JobPriority()), None
 
     await service.start()  # A first run has a bar of its own.
     paths = (path for path in files_in(arguments.paths) if not (report and report.is_at(path)))
     with output.progress(count=lambda: sum(1 for _ in files_in(arguments.paths))):
-        async for path, task in side_by_side(service, paths, judge):
+        async for path, task in concurrently(service, paths, judge):
             try:
                 verdict, reasons = task.result()
             except Unjudgeable as error:

@@ -8,9 +8,9 @@ from contextlib import suppress
 
 from memeveil.cli.errors import CommandError
 from memeveil.desktop.entries import own_command
-from memeveil.desktop.remote import NotRunning, Remote
+from memeveil.desktop.remote import DaemonClient, NotRunning
 from memeveil.desktop.screen import has_screen
-from memeveil.store.home import data_folder
+from memeveil.home import data_folder
 
 START_SECONDS = 60
 POLL_SECONDS = 0.1
@@ -35,7 +35,7 @@ def open_settings() -> None:
 
 
 def _address() -> str:
-    return str(Remote.of_this_account().post("address"))
+    return str(DaemonClient.of_this_account().post("address"))
 
 
 def _start_in_background() -> None:

@@ -2,18 +2,13 @@
 
 from argparse import Namespace
 
-from memeveil.cli.errors import CommandError
-from memeveil.cli.pin import unlocked_store
-from memeveil.desktop.remote import tell_daemon
+from memeveil.cli.household import unlocked_household
 
 
 def main(arguments: Namespace) -> int:
-    credentials = unlocked_store().credentials
-    if not arguments.revoke:
-        print(credentials.new_token(arguments.name))
-    elif arguments.name in credentials.token_names():
-        credentials.revoke_token(arguments.name)
+    tokens = unlocked_household().tokens
+    if arguments.revoke:
+        tokens.revoke(arguments.name)
     else:
-        raise CommandError(f"There is no token named {arguments.name}.")
-    tell_daemon()
+        print(tokens.create(arguments.name))
     return 0

@@ -15,7 +15,7 @@ import platformdirs
 from PIL import Image
 
 from memeveil.desktop.extension import SOURCE
-from memeveil.store.home import chosen_home
+from memeveil.home import chosen_home
 
 LABEL = "local.memeveil"
 ICON = SOURCE / "icons" / "128.png"
@@ -28,7 +28,7 @@ SHORTCUT_SCRIPT = (
 
 
 def own_command(*arguments: str) -> list[str]:
-    """Runs this installation with this account's data, and on Windows with no console."""
+    """Returns a command that runs this installation on this account's data, on Windows with no console."""
     python = (
         Path(sys.executable).with_name("pythonw.exe") if sys.platform == "win32" else Path(sys.executable)
     )
@@ -37,7 +37,7 @@ def own_command(*arguments: str) -> list[str]:
 
 
 def desktop_entry(command: list[str], icon: Path) -> bytes:
-    """By freedesktop.org's Desktop Entry Specification, which escapes a command twice."""
+    """Returns an entry by freedesktop.org's specification, which escapes a command twice."""
 
     def as_string(text: str) -> str:
         return text.replace("\\", "\\\\").replace("\n", "\\n")
@@ -56,7 +56,7 @@ def desktop_entry(command: list[str], icon: Path) -> bytes:
 
 
 def launch_agent(command: list[str]) -> bytes:
-    """launchd starts it again after a crash, and not after a quit, which exits with 0."""
+    """Returns a launchd agent that starts again after a crash, and not after a quit, which exits with 0."""
     keys = {"RunAtLoad": True, "KeepAlive": {"SuccessfulExit": False}, "ProcessType": "Interactive"}
     return plistlib.dumps({"Label": LABEL, "ProgramArguments": command, **keys})
 

@@ -24,7 +24,7 @@ def files_for(browser: str) -> dict[str, bytes]:
 
 
 def write_folder(browser: str, folder: Path, code: str | None) -> None:
-    """Files that are up to date are left alone. With no `code`, so is the one that it may hold."""
+    """Writes a loadable extension. Current files are left alone, and with no `code` so is its old one."""
     for name, content in files_for(browser).items():
         path = folder / name
         if not path.exists() or path.read_bytes() != content:

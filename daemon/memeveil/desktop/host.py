@@ -7,15 +7,14 @@ from pathlib import Path
 
 from memeveil.desktop import entries
 from memeveil.desktop.extension import loading_steps, write_folder
+from memeveil.home import data_folder
 from memeveil.models.errors import ModelError
 from memeveil.models.pack import DEFAULT_PACK, Pack
-from memeveil.service.chosen_pack import chosen_pack
 from memeveil.service.errors import Refused
+from memeveil.service.household import Household
 from memeveil.service.service import Service
 from memeveil.service.worker import Worker
 from memeveil.service.worker_process import Device, Loader
-from memeveil.store.home import data_folder
-from memeveil.store.store import Store
 
 LoaderFor = Callable[[Pack, Device], Loader]
 BROWSERS = ("chromium", "firefox")
@@ -23,16 +22,16 @@ BROWSERS = ("chromium", "firefox")
 
 class DesktopHost:
     def __init__(
-        self, store: Store, pack: Pack | None, loader_for: LoaderFor, family: Path | None = None
+        self, household: Household, pack: Pack | None, loader_for: LoaderFor, family: Path | None = None
     ) -> None:
-        """With no `pack` it takes the stored choice. `family` holds a family install's extensions."""
-        self.device: Device = store.setting("device") or "auto"
+        """Builds the service on `pack` or the stored choice. `family` has a family install's extensions."""
+        self.device: Device = household.settings.device
         self.pack_problem = self.notice = ""
         # True if it was asked to stop by someone who may see everything afterwards.
         self.stops: asyncio.Queue[bool] = asyncio.Queue()
-        self._store, self._loader_for, self._family = store, loader_for, family
+        self._household, self._loader_for, self._family = household, loader_for, family
         pack = pack or self._stored_pack()
-        self.service = Service(pack, Worker(loader_for(pack, self.device)), store)
+        self.service = Service(pack, Worker(loader_for(pack, self.device)), household)
 
     async def use_models(self, folder: str, device: Device) -> None:
         path = Path(folder).expanduser() if folder else DEFAULT_PACK
@@ -41,16 +40,15 @@ class DesktopHost:
         pack = Pack.open(path)
         await self.service.use_pack(pack, self._loader_for(pack, device))
         self.device, self.pack_problem = device, ""
-        self._store.save_settings(pack=str(path) if folder else "", device=device)
-        self.service.household.changes.announce()
+        self._household.settings.save_models(str(path) if folder else "", device)
 
     def starts_at_login(self) -> bool | None:
         return None if self._family else entries.starts_at_login()
 
-    def set_start_at_login(self, wanted: bool) -> None:
+    def set_start_at_login(self, wanted: bool, *, unlocked: bool) -> None:
         if self._family:
             raise Refused("forbidden", "A family install starts with the computer.")
-        entries.set_start_at_login(wanted)
+        change_start_at_login(self._household, wanted, unlocked=unlocked)
 
     def steps_to_add(self, browser: str, code: str) -> list[str]:
         if self._family:
@@ -63,7 +61,7 @@ class DesktopHost:
         return loading_steps(browser, folder)
 
     def refresh_extensions(self) -> None:
-        """After an upgrade, browsers find the new extension where they loaded the old one."""
+        """Rewrites the extension's folders, so that browsers find an upgrade where they loaded it."""
         for browser in BROWSERS:
             for folder in (data_folder() / "extensions").glob(f"{browser}-*"):
                 write_folder(browser, folder, None)
@@ -73,7 +71,15 @@ class DesktopHost:
 
     def _stored_pack(self) -> Pack:
         try:
-            return chosen_pack(self._store)
+            return self._household.settings.chosen_pack()
         except ModelError as error:
             self.pack_problem = f"{error} The default pack is in use instead."
             return Pack.open()
+
+
+def change_start_at_login(household: Household, wanted: bool, *, unlocked: bool) -> None:
+    """Switches start at login, which the system stores, and announces it. Switching it off needs the PIN."""
+    if not wanted:
+        household.require(unlocked)
+    entries.set_start_at_login(wanted)
+    household.changes.announce()

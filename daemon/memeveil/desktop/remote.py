@@ -4,14 +4,14 @@ import hmac
 import http.client
 import json
 import secrets
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
+from memeveil.home import data_folder
 from memeveil.server.address import HOST, Address, proof_of
 from memeveil.service.errors import Refused
-from memeveil.store.home import data_folder
 
 PATIENCE_SECONDS = 60
 
@@ -22,11 +22,11 @@ class NotRunning(Exception):
 
 
 @dataclass(frozen=True)
-class Remote:
+class DaemonClient:
     address: Address
 
     @classmethod
-    def of_this_account(cls) -> "Remote":
+    def of_this_account(cls) -> "DaemonClient":
         address = Address.load(data_folder())
         if address is None:
             raise NotRunning
@@ -56,16 +56,10 @@ class Remote:
         return answer
 
     def _require_proof(self, connection: http.client.HTTPConnection) -> None:
-        """Another program may hold the port, and must get neither the key nor the PIN."""
+        """Checks that the daemon is what answers: another program must get neither the key nor the PIN."""
         nonce = secrets.token_hex(16)
         connection.request("GET", f"/health?nonce={nonce}")
         expected = json.dumps({"service": "memeveil", "proof": proof_of(self.address.key, nonce)}).encode()
         if not hmac.compare_digest(connection.getresponse().read(len(expected) + 1), expected):
             raise NotRunning
         connection.auto_open = False  # The proof holds for this connection only.
-
-
-def tell_daemon() -> None:
-    """After a command has written to the store. A daemon that is off will read it when it starts."""
-    with suppress(NotRunning):
-        Remote.of_this_account().post("reload")

@@ -12,7 +12,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from memeveil.desktop.remote import NotRunning, Remote
+from memeveil.desktop.remote import DaemonClient, NotRunning
 from memeveil.desktop.tray_backends import backend_of, choose_backend
 from memeveil.desktop.tray_icon import draw_icon
 from memeveil.policy.profile import PRESETS
@@ -23,7 +23,7 @@ HEADLINES = {"running": "Filtering", "preparing": "Getting ready", "broken": "No
 
 
 class Tray:
-    def __init__(self, remote: Remote) -> None:
+    def __init__(self, remote: DaemonClient) -> None:
         import pystray  # It fails where there is no display.
 
         self._remote, self._pystray = remote, pystray
@@ -128,4 +128,4 @@ def _constant(value: bool) -> Callable[[object], bool]:
 
 if __name__ == "__main__":
     choose_backend()
-    Tray(Remote.of_this_account()).run()
+    Tray(DaemonClient.of_this_account()).run()

@@ -13,7 +13,7 @@ from typing import Any
 
 
 class Backend:
-    """As it is, it suits GTK and AppIndicator, which pass every change to their own thread."""
+    """Changes an icon safely. This one suits GTK and AppIndicator, which pass changes to their own thread."""
 
     def __init__(self, icon: Any) -> None:
         self._icon = icon
@@ -58,7 +58,7 @@ class Windows(Backend):
         icon._message_handlers[win32.WM_NOTIFY] = on_notify
 
     def update_menu(self) -> None:
-        """An update destroys the menu, even while it is open. So it is built as it opens instead."""
+        """Does nothing: an update would destroy an open menu, so it is built as it opens instead."""
 
     def label(self, text: str) -> str:
         return text.replace("&", "&&")  # A single one marks the item's key.
@@ -81,7 +81,7 @@ def backend_of(icon: Any) -> Backend:
 
 
 def choose_backend() -> None:
-    """Call it before importing pystray, which on Linux gives up if PyGObject lacks anything it wants."""
+    """Picks pystray's backend before its import, which on Linux gives up if PyGObject lacks anything."""
     if sys.platform not in ("win32", "darwin"):
         _borrow_system_gobject()
         os.environ["PYSTRAY_BACKEND"] = os.environ.get("PYSTRAY_BACKEND") or _best_on_linux()
@@ -104,7 +104,7 @@ def _best_on_linux() -> str:
 
 
 def _borrow_system_gobject() -> None:
-    """Linux menus need PyGObject, which has no wheel. The system's works if it was built for this Python."""
+    """Loads the system's PyGObject if it was built for this Python. Linux menus need it; it has no wheel."""
     version = sysconfig.get_python_version()
     folders = [
         "/usr/lib/python3/dist-packages",

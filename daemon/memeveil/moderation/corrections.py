@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import filetype
 
-from memeveil.store.store import Store
+from memeveil.service.household import Household
 
 
-def correction_files(store: Store, profile: str) -> Iterator[tuple[str, bytes]]:
-    """Names under `fine/` and `harmful/`. Videos are left out: no one frame has their label."""
-    for entry, files in store.corrected_images(profile):
+def correction_files(household: Household, profile: str) -> Iterator[tuple[str, bytes]]:
+    """Yields files under `fine/` and `harmful/`. Videos are left out: no one frame has their label."""
+    for key, label, files in household.corrected_images(profile):
         if len(files) == 1:
-            yield f"{entry.label}/{entry.hash[:16]}.{filetype.guess_extension(files[0]) or 'img'}", files[0]
+            yield f"{label}/{key[:16]}.{filetype.guess_extension(files[0]) or 'img'}", files[0]

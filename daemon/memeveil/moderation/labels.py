@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from memeveil.files import is_system_file
 from memeveil.moderation.tables import READERS, LabelError, Row, read_table
 from memeveil.policy.decide import ALL_TOPICS, MARKED
 
@@ -22,8 +23,6 @@ MEANINGS = {
 LEAST_TO_TRAIN = 10
 LEAST_OF_EACH = 5
 MOST_PROBLEMS_NAMED = 10
-# What file managers and spreadsheets leave in folders of pictures, beside hidden files.
-LITTER = ("thumbs.db", "desktop.ini", "__macosx")
 
 
 @dataclass(frozen=True)
@@ -33,15 +32,11 @@ class Labelled:
     place: str
 
 
-def is_litter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in LITTER
-
-
 def read_labels(
     names: list[PurePosixPath], content_of: Callable[[PurePosixPath], bytes]
 ) -> dict[PurePosixPath, Labelled]:
-    """`names` are the folder's files, relative to it."""
-    names = [name for name in names if not any(map(is_litter, name.parts))]
+    """Returns each labelled image's label. `names` are the folder's files, relative to it."""
+    names = [name for name in names if not any(map(is_system_file, name.parts))]
     tables = [name for name in names if str(name).lower() in [f"labels{suffix}" for suffix in READERS]]
     if len(tables) > 1:
         raise LabelError(f"Keep only one of {' and '.join(map(str, tables))}.")
@@ -72,7 +67,7 @@ def harmful_or_not(labelled: dict[PurePosixPath, Labelled]) -> dict[PurePosixPat
 
 
 def categories_to_train(labelled: dict[PurePosixPath, Labelled]) -> dict[PurePosixPath, str]:
-    """A label that is not known is a category of one's own if it is common, and otherwise a slip."""
+    """Returns each image's category. An unknown label is a new one if it is common, and otherwise a slip."""
     found = {name: _meaning(entry.label) or _own_category(entry.label) for name, entry in labelled.items()}
     counts = Counter(found.values())
     _refuse(
@@ -111,7 +106,7 @@ def _meaning(label: str) -> str | None:
 
 
 def _own_category(label: str) -> str:
-    """Empty unless it can name one. A denial, such as "not spam", is no harm of its own."""
+    """Returns a label as a category's name, or "" if it cannot be one. "Not spam" means fine."""
     name = re.sub(r"[\s-]+", "_", label.lower())
     if re.match(r"no[tn]?_", name):
         return FINE
@@ -119,7 +114,7 @@ def _own_category(label: str) -> str:
 
 
 def _matched(rows: list[Row], names: list[PurePosixPath], table: str) -> dict[PurePosixPath, Labelled]:
-    """A row may give a file's path or only its name, in any letter case, where that leaves no doubt."""
+    """Finds each row's file: by its path or only its name, in any letter case, where that leaves no doubt."""
     candidates: defaultdict[str, set[PurePosixPath]] = defaultdict(set)
     for name in names:
         for spelling in (str(name), name.name, name.stem):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from memeveil.store.review_log import Entry
+from memeveil.service.review import Entry
 
 COLUMNS = ["time", "profile", "site", "category", "caption", "correction"]
 # Spreadsheets run a cell that starts with one of these. East Asian ones also take the wide forms.

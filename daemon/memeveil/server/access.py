@@ -4,6 +4,7 @@ There are no cookies: a browser sends those to every port of a host, and with ot
 """
 
 import asyncio
+import hashlib
 import hmac
 import secrets
 import time
@@ -13,7 +14,7 @@ from typing import Literal
 
 from memeveil.server.address import HOST
 from memeveil.service.errors import Refused
-from memeveil.store.credentials import Credentials, credential_of
+from memeveil.service.household import Household
 
 TICKET_SECONDS = 600
 UNLOCKED_SECONDS = 300
@@ -30,14 +31,14 @@ class Caller:
     kind: Literal["owner", "page", "bot"]
     unlocked_at: float | None = None
     # The PIN that opened it. Another PIN shuts it.
-    pin_salt: bytes = b""
+    pin_id: bytes | None = None
 
 
 class Access:
-    def __init__(self, port: int, credentials: Credentials) -> None:
+    def __init__(self, port: int, household: Household) -> None:
         self.port = port
         self.owner_key = secrets.token_urlsafe(32)
-        self._credentials = credentials
+        self._household = household
         self._uploads = {size: asyncio.Semaphore(most) for size, most in UPLOADS_AT_ONCE.items()}
         self._tickets: OrderedDict[str, float] = OrderedDict()
         self._pages: OrderedDict[str, Caller] = OrderedDict()
@@ -46,44 +47,50 @@ class Access:
         return self._uploads["small" if length is not None and length <= SMALL_UPLOAD else "large"]
 
     def one_time_address(self) -> str:
-        """The ticket is in the fragment, which no browser sends or logs."""
+        """Returns an address that signs one page in. Its ticket is in the fragment, which is never sent."""
         ticket = secrets.token_urlsafe(24)
-        self._tickets[_name(ticket)] = time.time()
+        self._tickets[_digest(ticket)] = time.time()
         if len(self._tickets) > MOST_KEPT:
             self._tickets.popitem(last=False)
         return f"http://{HOST}:{self.port}/settings#ticket={ticket}"
 
     def open_page(self, ticket: str) -> str:
-        if not 0 <= time.time() - self._tickets.pop(_name(ticket), 0) < TICKET_SECONDS:
+        if not 0 <= time.time() - self._tickets.pop(_digest(ticket), 0) < TICKET_SECONDS:
             raise Refused("unauthenticated", "This address has been used, or has expired.")
         token = secrets.token_urlsafe(32)
-        self._pages[_name(token)] = Caller("page")
+        self._pages[_digest(token)] = Caller("page")
         if len(self._pages) > MOST_KEPT:
             self._pages.popitem(last=False)
         return token
 
     def caller(self, token: str) -> Caller:
-        if hmac.compare_digest(_name(token), _name(self.owner_key)):
+        if hmac.compare_digest(_digest(token), _digest(self.owner_key)):
             return Caller("owner")
-        if page := self._pages.get(_name(token)):
-            self._pages.move_to_end(_name(token))
+        if page := self._pages.get(_digest(token)):
+            self._pages.move_to_end(_digest(token))
             return page
-        if self._credentials.is_token(token):
+        if self._household.tokens.is_valid(token):
             return Caller("bot")
         raise Refused("unauthenticated", "That token is missing, unknown or revoked.")
 
-    def unlock(self, caller: Caller) -> None:
-        """Once the PIN has been checked, and again at each use."""
-        pin = self._credentials.pin()
-        caller.unlocked_at, caller.pin_salt = time.time(), pin.salt if pin else b""
+    def keep_unlocked(self, caller: Caller) -> None:
+        """Starts a caller's time without the PIN afresh."""
+        caller.unlocked_at, caller.pin_id = time.time(), self._household.lock.pin_id
 
     def is_unlocked(self, caller: Caller) -> bool:
-        pin = self._credentials.pin()
-        if pin is None:
-            return True
+        pin_id = self._household.lock.pin_id
         is_fresh = caller.unlocked_at is not None and 0 <= time.time() - caller.unlocked_at < UNLOCKED_SECONDS
-        return is_fresh and caller.pin_salt == pin.salt
+        return pin_id is None or (is_fresh and caller.pin_id == pin_id)
+
+    def unlock(self, caller: Caller) -> None:
+        """Opens the lock for a caller that has given the PIN."""
+        self.keep_unlocked(caller)
+        self._household.changes.announce()
+
+    def lock(self, caller: Caller) -> None:
+        caller.unlocked_at = None
+        self._household.changes.announce()
 
 
-def _name(secret: str) -> str:
-    return credential_of(secret.encode(errors="replace"))
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

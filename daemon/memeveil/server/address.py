@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from memeveil.store.lifeboat import write_private
+from memeveil.files import write_private
 
 HOST = "127.0.0.1"
 FILE_NAME = "daemon.json"

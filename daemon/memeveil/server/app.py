@@ -10,6 +10,7 @@ from aiohttp import WSCloseCode, web
 from aiohttp.typedefs import Handler
 
 from memeveil.judge import limits
+from memeveil.server import replies
 from memeveil.server.access import Access
 from memeveil.server.address import HOST, proof_of
 from memeveil.server.api.routes import api_routes
@@ -17,11 +18,10 @@ from memeveil.server.connection import Connection
 from memeveil.server.host import Host
 from memeveil.server.messages import MAX_HEADER_BYTES
 from memeveil.server.pairing import shake_hands
-from memeveil.server.requests import Browser, error_message
+from memeveil.server.requests import Browser
 from memeveil.server.static import add_safety_headers, page_routes
-from memeveil.service.errors import Refused
+from memeveil.service.errors import Refused, StoreError
 from memeveil.service.service import Service
-from memeveil.store.database import StoreError
 
 FOR_EXTENSIONS = ("/health", "/ws")
 EXTENSION_ORIGINS = ("chrome-extension://", "moz-extension://")
@@ -36,7 +36,7 @@ PORTS = range(20000, 32000)
 
 
 def listen(port: int | None) -> socket.socket:
-    """With no `port`, takes a free one at random: two accounts on one computer need one each."""
+    """Opens the listening socket. With no `port` it takes a free one: two accounts need one each."""
     if port is not None:
         return socket.create_server((HOST, port))
     for candidate in random.sample(PORTS, 50):
@@ -48,7 +48,7 @@ def listen(port: int | None) -> socket.socket:
 class Server:
     def __init__(self, service: Service, listener: socket.socket, host: Host) -> None:
         self.port: int = listener.getsockname()[1]
-        self.access = Access(self.port, service.store.credentials)
+        self.access = Access(self.port, service.household)
         self._service, self._listener = service, listener
         self._sockets: set[web.WebSocketResponse] = set()
         self._handshakes: list[asyncio.Timeout] = []
@@ -103,14 +103,14 @@ class Server:
         await peer.prepare(request)
         self._sockets.add(peer)
         try:
-            if self._service.household.connected.total() >= MOST_BROWSERS:
+            if self._service.household.browsers.connected.total() >= MOST_BROWSERS:
                 raise Refused("busy", f"{MOST_BROWSERS} browsers are connected already")
             credential = await self._shake_hands(peer)
             await Connection(peer, Browser(self._service, self.access, credential)).serve()
         except (Refused, StoreError) as error:
             code = error.code if isinstance(error, Refused) else "not_saved"
             with suppress(ConnectionError):
-                await peer.send_json(error_message(None, code, str(error)))
+                await replies.send(peer, replies.Error(None, code, str(error)))
         except (TimeoutError, ConnectionError):
             if request.transport:
                 request.transport.abort()  # Closing would wait for a client that reads nothing.
@@ -119,13 +119,13 @@ class Server:
         return peer
 
     async def _shake_hands(self, peer: web.WebSocketResponse) -> str:
-        """Too many end the oldest, so that silent strangers cannot keep a browser out."""
+        """Runs a handshake. Too many end the oldest, so that silent strangers cannot keep a browser out."""
         if len(self._handshakes) >= MOST_HANDSHAKES and not (oldest := self._handshakes.pop(0)).expired():
             oldest.reschedule(0)
         async with asyncio.timeout(HANDSHAKE_SECONDS) as deadline:
             self._handshakes.append(deadline)
             try:
-                return await shake_hands(peer, self._service.store.credentials, self.port)
+                return await shake_hands(peer, self._service.household.browsers, self.port)
             finally:
                 with suppress(ValueError):
                     self._handshakes.remove(deadline)

@@ -2,18 +2,17 @@
 
 import asyncio
 import logging
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 
 from aiohttp import WSMsgType, web
 
 from memeveil.judge import limits
 from memeveil.judge.errors import Unjudgeable
-from memeveil.server import messages
-from memeveil.server.requests import Browser, Json, error_message
-from memeveil.service.errors import Refused
-from memeveil.service.queue import Ticket
-from memeveil.store.database import StoreError
+from memeveil.server import messages, replies
+from memeveil.server.requests import Browser
+from memeveil.service.errors import Refused, StoreError
+from memeveil.service.queue import JobPriority
 
 CREDIT = 4
 # Past this many unsent messages nothing more is read, and at ten times as many the client is dropped.
@@ -26,8 +25,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class _Pending:
-    task: asyncio.Task[Json]
-    ticket: Ticket
+    task: asyncio.Task[replies.Reply]
+    priority: JobPriority
     is_upload: bool
 
 
@@ -35,21 +34,20 @@ class Connection:
     def __init__(self, socket: web.WebSocketResponse, browser: Browser) -> None:
         self._socket, self._browser = socket, browser
         self._pending: dict[int, _Pending] = {}
-        self._outbox: asyncio.Queue[Json] = asyncio.Queue()
-        self._announced: dict[str, Json] = {}
+        self._outbox: asyncio.Queue[replies.Reply] = asyncio.Queue()
+        self._announced: dict[type[replies.Reply], replies.Reply] = {}
 
     async def serve(self) -> None:
-        """Raises TimeoutError if the client stops reading."""
+        """Answers the browser until it leaves. Raises TimeoutError if it stops reading."""
         service = self._browser.service
-        welcome = {"credit": CREDIT, "max_bytes": limits.MAX_BYTES, "max_frames": limits.MAX_UPLOAD_FRAMES}
-        self._send({"type": "welcome", **welcome})
+        self._send(replies.Welcome(CREDIT, limits.MAX_BYTES, limits.MAX_UPLOAD_FRAMES))
         self._tasks = [asyncio.create_task(self._read()), asyncio.create_task(self._write())]
         service.evidence.on_stale.append(self._on_stale)
         try:
             household = service.household
             with (
-                household.changes.calling(self._on_change),
-                household.connection_of(self._browser.credential),
+                household.changes.subscribed(self._on_change),
+                household.browsers.connection_of(self._browser.credential),
             ):
                 done, _ = await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
             for ended in done:
@@ -70,7 +68,7 @@ class Connection:
             except messages.BadMessage as error:
                 # An id that is in use belongs to the earlier request, which keeps its one answer.
                 self._send(
-                    error_message(None if error.id in self._pending else error.id, error.code, str(error))
+                    replies.Error(None if error.id in self._pending else error.id, error.code, str(error))
                 )
             await asyncio.sleep(0)  # Buffered messages would otherwise starve every other task.
             if self._outbox.qsize() > BACKLOG:
@@ -80,71 +78,75 @@ class Connection:
         while True:
             message = await self._outbox.get()
             async with asyncio.timeout(STALL_SECONDS):
-                await self._socket.send_json(message)
+                await replies.send(self._socket, message)
             self._outbox.task_done()
 
     def _obey(self, message: messages.TextMessage) -> None:
         match message:
             case messages.Ping():
                 self._browser.note_alive()
-                self._send({"type": "pong"})
+                self._send(replies.Pong())
             case messages.Cancel():
                 if pending := self._pending.get(message.id):
                     pending.task.cancel()
             case messages.Prioritize():
                 if pending := self._pending.get(message.id):
-                    pending.ticket.priority = message.priority
+                    pending.priority.level = message.priority
             case _:
                 self._begin(message, [])
 
     def _begin(self, request: messages.Request, files: list[bytes]) -> None:
         if request.id in self._pending:
-            return self._send(error_message(None, "bad_message", f"the id {request.id} is already in use"))
+            return self._send(replies.Error(None, "bad_message", f"the id {request.id} is already in use"))
         if len(self._pending) >= MOST_UNANSWERED:
-            return self._send(error_message(request.id, "busy", f"{MOST_UNANSWERED} requests are unanswered"))
+            return self._send(replies.Error(request.id, "busy", f"{MOST_UNANSWERED} requests are unanswered"))
         if files and sum(pending.is_upload for pending in self._pending.values()) >= CREDIT:
             return self._send(
-                error_message(request.id, "no_credit", f"at most {CREDIT} uploads may be unanswered")
+                replies.Error(request.id, "no_credit", f"at most {CREDIT} uploads may be unanswered")
             )
-        ticket = (
-            Ticket(request.priority, self, request.tab) if isinstance(request, messages.Upload) else Ticket()
+        priority = (
+            JobPriority(request.priority, self, request.tab)
+            if isinstance(request, messages.Upload)
+            else JobPriority()
         )
-        task = asyncio.create_task(self._browser.answer(request, files, ticket))
-        self._pending[request.id] = _Pending(task, ticket, bool(files))
+        task = asyncio.create_task(self._browser.answer(request, files, priority))
+        self._pending[request.id] = _Pending(task, priority, bool(files))
         task.add_done_callback(partial(self._finish, request.id))
 
-    def _finish(self, request_id: int, task: asyncio.Task[Json]) -> None:
+    def _finish(self, request_id: int, task: asyncio.Task[replies.Reply]) -> None:
         del self._pending[request_id]
         try:
-            self._send({"id": request_id, **task.result()})
+            self._send(task.result())
         except asyncio.CancelledError:
-            self._send(error_message(request_id, "cancelled", "the request was cancelled"))
+            self._send(replies.Error(request_id, "cancelled", "the request was cancelled"))
         except (Unjudgeable, Refused) as error:
-            self._send(error_message(request_id, error.code, str(error)))
+            self._send(replies.Error(request_id, error.code, str(error)))
         except StoreError as error:
-            self._send(error_message(request_id, "not_saved", str(error)))
+            self._send(replies.Error(request_id, "not_saved", str(error)))
         except Exception as error:
             log.exception("A request failed")
             self._send(
-                error_message(request_id, "failed", f"the daemon failed on it ({type(error).__name__})")
+                replies.Error(request_id, "failed", f"the daemon failed on it ({type(error).__name__})")
             )
 
-    def _send(self, message: Json) -> None:
+    def _send(self, message: replies.Reply) -> None:
         if self._outbox.qsize() < 10 * BACKLOG:
             self._outbox.put_nowait(message)
         else:
             self._tasks[0].cancel()
 
     def _on_change(self) -> None:
+        worker = self._browser.service.worker.status
+        status = replies.Status(worker.state, worker.provider, worker.detail, worker.progress)
         try:
-            news = [{"type": "status", **asdict(self._browser.service.worker.status)}, self._browser.policy()]
+            news = [status, self._browser.policy()]
         except (Refused, StoreError):  # It has been revoked, or its settings cannot be read.
             self._tasks[0].cancel()
             return
         for message in news:
-            if message != self._announced.get(message["type"]):
-                self._announced[message["type"]] = message
+            if message != self._announced.get(type(message)):
+                self._announced[type(message)] = message
                 self._send(message)
 
     def _on_stale(self, hashes: list[str]) -> None:
-        self._send({"type": "stale", "hashes": hashes})
+        self._send(replies.Stale(hashes))

@@ -13,12 +13,12 @@ class Host(Protocol):
     notice: str
 
     async def use_models(self, folder: str, device: Device) -> None:
-        """An empty `folder` means the default pack."""
+        """Switches to a pack and a device, and stores the choice. An empty `folder` is the default pack."""
 
     def starts_at_login(self) -> bool | None:
-        """None where the system starts it for everyone."""
+        """Says whether it starts at login, or None where the system starts it for everyone."""
 
-    def set_start_at_login(self, wanted: bool) -> None: ...
+    def set_start_at_login(self, wanted: bool, *, unlocked: bool) -> None: ...
 
     def steps_to_add(self, browser: str, code: str) -> list[str]:
         """Readies an extension that pairs by `code`, and says how to load it."""

@@ -119,7 +119,7 @@ class _AnyRequest(Struct):
 
 
 class BadMessage(Refused):
-    """Carries the request's id if it can be read, so that even a bad request gets its answer."""
+    """A message that breaks the protocol. It has the request's id, if readable, so it gets its answer."""
 
     def __init__(self, problem: object, header: str | bytes) -> None:
         super().__init__("bad_message", str(problem))

@@ -6,9 +6,10 @@ import secrets
 import msgspec
 from aiohttp import web
 
+from memeveil.server import replies
 from memeveil.server.messages import VERSION, Hello, Proof
+from memeveil.service.browsers import Browsers
 from memeveil.service.errors import Refused
-from memeveil.store.credentials import Credentials, credential_of
 
 
 def code_of(port: int, invitation: bytes) -> str:
@@ -19,29 +20,28 @@ def mac(secret: bytes, label: str, port: int, browser_nonce: str, daemon_nonce: 
     return hmac.digest(secret, f"{label}|{port}|{browser_nonce}|{daemon_nonce}".encode(), "sha256")
 
 
-async def shake_hands(socket: web.WebSocketResponse, credentials: Credentials, port: int) -> str:
-    """Returns the credential of the browser's pairing."""
+async def shake_hands(socket: web.WebSocketResponse, browsers: Browsers, port: int) -> str:
+    """Runs the handshake, and returns the credential of the browser's pairing."""
     not_paired = Refused("not_paired", "that code or key is unknown, used or revoked")
     try:
         hello = msgspec.json.decode(await socket.receive_str(), type=Hello)
         if VERSION not in hello.versions:
             raise Refused("bad_version", f"this daemon speaks version {VERSION}; update the older of the two")
-        pairing = credentials.pairings().get(hello.credential)
-        secret = pairing.key if pairing else credentials.invitation(hello.credential)
+        pairing = browsers.pairings().get(hello.credential)
+        secret = pairing.key if pairing else browsers.invitation(hello.credential)
         if secret is None:
             raise not_paired
         nonce = secrets.token_hex(16)
         ours, theirs, key = (
             mac(secret, label, port, hello.nonce, nonce) for label in ("daemon", "browser", "key")
         )
-        await socket.send_json({"type": "challenge", "version": VERSION, "nonce": nonce, "proof": ours.hex()})
+        await replies.send(socket, replies.Challenge(VERSION, nonce, ours.hex()))
         proof = msgspec.json.decode(await socket.receive_str(), type=Proof).proof
     except (TypeError, ValueError, RecursionError) as error:
         raise Refused("bad_message", f"not a handshake: {error}") from error
     if not hmac.compare_digest(proof, theirs.hex()):
         raise not_paired
-    if pairing:
-        return hello.credential
-    if not credentials.redeem(hello.credential, key, hello.browser):
+    credential = hello.credential if pairing else browsers.redeem(hello.credential, key, hello.browser)
+    if credential is None:
         raise not_paired
-    return credential_of(key)
+    return credential

@@ -1,19 +1,14 @@
 """What each of a browser's requests means: its call to the service, and its answer."""
 
 import time
-from dataclasses import asdict
-from typing import Any
 
 import msgspec
 
 from memeveil.policy.profile import Profile, level_of, rate_of
-from memeveil.server import messages
+from memeveil.server import messages, replies
 from memeveil.server.access import Access
-from memeveil.service.errors import Refused
-from memeveil.service.queue import Ticket
+from memeveil.service.queue import JobPriority
 from memeveil.service.service import Service, Verdict, Viewer
-
-Json = dict[str, Any]
 
 # How far "last connected" may lag, if the daemon is killed.
 NOTE_ALIVE_SECONDS = 600
@@ -27,38 +22,34 @@ class Browser:
 
     @property
     def profile(self) -> str:
-        """Read each time, since a browser can be moved or revoked while it is connected."""
-        name = self.service.store.credentials.profile_of(self.credential)
-        if name is None:
-            raise Refused("not_paired", "this browser has been revoked")
-        if name not in self._household.profiles:  # A command made it a moment ago.
-            self._household.reload()
-        return name
+        """Its profile's name, read each time: a browser can be moved or revoked while it is connected."""
+        return self._household.profile_of(self.credential)
 
     def note_alive(self) -> None:
         if time.monotonic() - self._noted > NOTE_ALIVE_SECONDS:
             self._noted = time.monotonic()
-            self._household.note_seen(self.credential)
+            self._household.browsers.note_seen(self.credential)
 
-    def policy(self) -> Json:
+    def policy(self) -> replies.Policy:
         name = self.profile
         profile, pausing = self._household.profile(name), self._household.paused_until is not None
-        return {
-            "type": "policy",
-            "revision": self.service.revision(name),
-            "profile": name,
-            "paused": profile.paused or pausing,
-            "pause_is_timed": pausing and not profile.paused,
-            "locked": self._household.is_locked(name),
-            "keeps_log": profile.keeps_log,
-            "preset": level_of(profile.false_alarm_rate),
-            "sites": {site: level_of(rate) for site, rate in profile.sites.items()},
-            "topics": profile.topics,
-            "unchecked": profile.unchecked,
-            "waiting": profile.waiting,
-        }
+        return replies.Policy(
+            revision=self.service.revision(name),
+            profile=name,
+            paused=profile.paused or pausing,
+            pause_is_timed=pausing and not profile.paused,
+            locked=self._household.is_locked(name),
+            keeps_log=profile.keeps_log,
+            preset=level_of(profile.false_alarm_rate),
+            sites={site: level_of(rate) for site, rate in profile.sites.items()},
+            topics=profile.topics,
+            unchecked=profile.unchecked,
+            waiting=profile.waiting,
+        )
 
-    async def answer(self, request: messages.Request, files: list[bytes], ticket: Ticket) -> Json:
+    async def answer(
+        self, request: messages.Request, files: list[bytes], priority: JobPriority
+    ) -> replies.Reply:
         if request.pin is not None:
             await self._household.lock.check(request.pin)
         name = self.profile
@@ -66,7 +57,7 @@ class Browser:
         match request:
             case messages.AboutImage():
                 viewer = Viewer(name, request.site, request.private)
-                return await self._about_image(request, files, viewer, ticket, unlocked)
+                return await self._about_image(request, files, viewer, priority, unlocked)
             case messages.Set():
                 changed = _changed(self._household.profile(name), request)
                 self._household.save_profile(name, changed, unlocked=unlocked)
@@ -75,40 +66,38 @@ class Browser:
             case messages.Reveal():
                 self._household.require(unlocked)
             case messages.Settings():
-                return {"type": "address", "url": self._access.one_time_address()}
-        return {"type": "done"}
+                return replies.Address(request.id, self._access.one_time_address())
+        return replies.Done(request.id)
 
     async def _about_image(
-        self, request: messages.AboutImage, files: list[bytes], viewer: Viewer, ticket: Ticket, unlocked: bool
-    ) -> Json:
+        self,
+        request: messages.AboutImage,
+        files: list[bytes],
+        viewer: Viewer,
+        priority: JobPriority,
+        unlocked: bool,
+    ) -> replies.Reply:
         match request:
             case messages.Judge():
-                return _verdict(await self.service.judge(files, viewer, ticket))
+                return _verdict(request.id, await self.service.judge(files, viewer, priority))
             case messages.Lookup():
-                return _verdict(await self.service.lookup(request.hash, viewer))
+                return _verdict(request.id, await self.service.lookup(request.hash, viewer))
             case messages.Explain():
                 self._household.require(unlocked)  # The caption is most of a meme.
-                verdict, reasons = await self.service.explain(files, viewer, ticket)
-                return {"type": "reasons", "category": verdict.decision.category, **asdict(reasons)}
+                verdict, reasons = await self.service.explain(files, viewer, priority)
+                return replies.Reasons(
+                    request.id, verdict.decision.category, reasons.caption, reasons.words, reasons.regions
+                )
             case messages.Ask():
-                await self.service.ask_to_unblock(files, viewer, ticket)
+                await self.service.ask_to_unblock(files, viewer, priority)
             case messages.Correct():
-                await self.service.correct(files, request.label, viewer, ticket, unlocked=unlocked)
-        return {"type": "done"}
+                await self.service.correct(files, request.label, viewer, priority, unlocked=unlocked)
+        return replies.Done(request.id)
 
 
-def error_message(request_id: int | None, code: str, message: str) -> Json:
-    return {"type": "error", "id": request_id, "code": code, "message": message}
-
-
-def _verdict(verdict: Verdict) -> Json:
-    return {
-        "type": "verdict",
-        "hash": verdict.hash,
-        "revision": verdict.revision,
-        "action": verdict.decision.action,
-        "category": verdict.decision.category,
-    }
+def _verdict(request_id: int, verdict: Verdict) -> replies.Verdict:
+    decision = verdict.decision
+    return replies.Verdict(request_id, verdict.hash, verdict.revision, decision.action, decision.category)
 
 
 def _changed(profile: Profile, request: messages.Set) -> Profile:

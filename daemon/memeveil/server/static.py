@@ -22,7 +22,7 @@ SAFETY_HEADERS = {
 
 
 def page_routes() -> list[web.RouteDef]:
-    """One route for each file, so no path from a request ever reaches the disk."""
+    """Returns one route for each file, so no path from a request ever reaches the disk."""
     files = {f"/settings/{path.name}": path for path in FOLDER.iterdir() if path.suffix in TYPES}
     return [
         web.get(url, partial(_serve, path))

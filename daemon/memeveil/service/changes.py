@@ -1,4 +1,4 @@
-"""Tells those who show the daemon's state that some of it is new."""
+"""Notifies listeners that the daemon's state has changed."""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -15,9 +15,12 @@ class Changes:
         for listener in list(self._listeners):
             listener()
 
-    @contextmanager
-    def calling(self, listener: Callable[[], None]) -> Iterator[None]:
+    def subscribe(self, listener: Callable[[], None]) -> None:
         self._listeners.append(listener)
+
+    @contextmanager
+    def subscribed(self, listener: Callable[[], None]) -> Iterator[None]:
+        self.subscribe(listener)
         try:
             yield
         finally:
@@ -27,5 +30,5 @@ class Changes:
         """Returns once the count is no longer `seen`, or the time is up."""
         if seen == self.count:
             changed = asyncio.Event()
-            with self.calling(changed.set), suppress(TimeoutError):
+            with self.subscribed(changed.set), suppress(TimeoutError):
                 await asyncio.wait_for(changed.wait(), seconds)

@@ -12,19 +12,19 @@ def pack_likeness(likeness: Likeness) -> bytes:
 
 
 class Corrections:
-    def __init__(self, newest_first: list[StoredCorrection]) -> None:
+    def __init__(self, newest_first: list[StoredCorrection], revision: tuple[int, int]) -> None:
+        self.revision = revision
         self._stored = newest_first
         self._likenesses = [Likeness(*msgspec.msgpack.decode(entry.likeness)) for entry in newest_first]
         self._glances: Glances[int] = Glances()
         for index, likeness in enumerate(self._likenesses):
             self._glances.add(index, likeness)
-        self.revision = newest_first[0].id if newest_first else 0
 
     def __len__(self) -> int:
         return len(self._stored)
 
     def label_for(self, key: str, likeness: Likeness) -> Label | None:
-        """The newest that applies wins, so a change of mind holds for every copy."""
+        """Returns the newest label that applies to an image, so a change of mind holds for every copy."""
         for index in self._glances.alike(likeness):
             entry, marked = self._stored[index], self._likenesses[index]
             if entry.hash == key or _covers(entry.label, marked, likeness):

@@ -13,8 +13,9 @@ from memeveil.judge.errors import Unjudgeable
 from memeveil.judge.evidence import Evidence
 from memeveil.judge.topics import Topic
 from memeveil.service.cache import EvidenceCache
-from memeveil.service.queue import Queue, Ticket
+from memeveil.service.queue import JobPriority, Queue
 from memeveil.service.worker import Interrupted, Worker
+from memeveil.service.worker_messages import EmbedTopic, JudgeImage, Request
 
 MOST_REMEMBERED_FAULTS = 10_000
 URGENT = -1
@@ -39,7 +40,7 @@ class EvidenceSource:
         self.forget()
 
     def forget(self) -> None:
-        """All that it holds came from one pack."""
+        """Drops all that it holds, which came from one pack."""
         self.cache = EvidenceCache()
         self.topics: dict[str, Topic] = {}
         self._faults: OrderedDict[str, tuple[str, str]] = OrderedDict()
@@ -50,12 +51,12 @@ class EvidenceSource:
         self,
         key: str,
         files: list[bytes],
-        ticket: Ticket,
+        priority: JobPriority,
         thresholds: Mapping[str, float] | None,
         *,
         private: bool,
     ) -> Evidence:
-        """With `thresholds`, evidence from the gate will do if it lies far below them."""
+        """Returns an image's evidence. With `thresholds`, the gate's will do if it lies far below them."""
         if sum(map(len, files)) > limits.MAX_BYTES:
             raise Unjudgeable("too_large", f"it is past the limit of {limits.MAX_BYTES // 2**20} MiB")
         if len(files) > limits.MAX_UPLOAD_FRAMES:
@@ -74,26 +75,28 @@ class EvidenceSource:
                 evidence = flight.evidence = known() or await self._infer(key, files, thresholds)
             return self._kept(key, evidence, private)
 
-        return self._kept(key, found, private) if (found := known()) else await self._in_turn(ticket, in_turn)
+        return (
+            self._kept(key, found, private) if (found := known()) else await self._in_turn(priority, in_turn)
+        )
 
-    async def call(self, ticket: Ticket, method: str, *arguments: object) -> Any:
-        return await self._in_turn(ticket, partial(self._worker.call, method, *arguments))
+    async def call(self, priority: JobPriority, request: Request[Result]) -> Result:
+        return await self._in_turn(priority, partial(self._worker.call, request))
 
     async def embed_topic(self, phrase: str) -> None:
         async def in_turn() -> None:
             if phrase not in self.topics:
-                self.topics[phrase] = await self._worker.call("topic", phrase)
+                self.topics[phrase] = await self._worker.call(EmbedTopic(phrase))
 
-        await self._in_turn(Ticket(URGENT), in_turn, alone=True)
+        await self._in_turn(JobPriority(URGENT), in_turn, alone=True)
 
     async def _in_turn(
-        self, ticket: Ticket, work: Callable[[], Coroutine[Any, Any, Result]], alone: bool = False
+        self, priority: JobPriority, work: Callable[[], Coroutine[Any, Any, Result]], alone: bool = False
     ) -> Result:
         # Once for a crash beside another image, and once for a graphics card that failed.
         for is_retry in (False, True, True):
             try:
                 return await self.queue.run(
-                    Ticket(URGENT) if is_retry else ticket, work, alone=alone or is_retry
+                    JobPriority(URGENT) if is_retry else priority, work, alone=alone or is_retry
                 )
             except Interrupted:
                 continue
@@ -101,7 +104,7 @@ class EvidenceSource:
 
     async def _infer(self, key: str, files: list[bytes], thresholds: Mapping[str, float] | None) -> Evidence:
         try:
-            evidence: Evidence = await self._worker.call("judge", files, thresholds)
+            return await self._worker.call(JudgeImage(files, thresholds))
         except Unjudgeable as error:
             # A private window's too, or its page could stop the judge again and again.
             if error.code in ("crashed", "timeout"):
@@ -109,7 +112,6 @@ class EvidenceSource:
                 if len(self._faults) > MOST_REMEMBERED_FAULTS:
                     self._faults.popitem(last=False)
             raise
-        return evidence
 
     def _kept(self, key: str, evidence: Evidence, private: bool) -> Evidence:
         is_new = not private and self.cache.put(key, evidence)

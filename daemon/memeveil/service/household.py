@@ -1,23 +1,27 @@
-"""Who sees what: profiles, their corrections and browsers, the pause, and what of it needs the PIN.
+"""The one way to read and change a household's stored state: profiles, browsers, the log and the PIN.
 
-Every way to loosen the filter takes `unlocked`, which is true only once the PIN has been checked.
+Nothing outside `service` holds the store. The database reports each change to `reload`, which announces it,
+so no caller has to. Every way to loosen the filter takes `unlocked`, true only once the PIN has been checked.
 """
 
 import asyncio
 import time
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import msgspec
 
 from memeveil.policy.decide import Label
 from memeveil.policy.profile import BUILT_IN, MOST_SITE_RULES, Profile
+from memeveil.service.browsers import Browsers
 from memeveil.service.changes import Changes
 from memeveil.service.corrections import Corrections
 from memeveil.service.errors import Refused
 from memeveil.service.lock import Lock
-from memeveil.store.database import StoreError
+from memeveil.service.review import Review
+from memeveil.service.settings import Settings
+from memeveil.service.tokens import Tokens
+from memeveil.store.recovery import open_or_recover
 from memeveil.store.store import Store
 
 MOST_PROFILES = 100
@@ -26,18 +30,37 @@ PAUSE_TICK_SECONDS = 1
 
 class Household:
     def __init__(self, store: Store) -> None:
-        self.store = store
-        self.lock = Lock(store.credentials)
+        self._store = store
         self.changes = Changes()
-        self.connected: Counter[str] = Counter()
+        self.settings = Settings(store)
+        self.lock = Lock(store.credentials)
+        self.browsers = Browsers(store.credentials, self.changes, self.profile)
+        self.tokens = Tokens(store.credentials)
+        self.review = Review(store)
+        self.corrections: dict[str, Corrections] = {}
         self.paused_until: float | None = None
         self._pause: asyncio.Task[None] | None = None
         self.reload()
+        store.database.on_change = self.reload
+
+    @classmethod
+    def open(cls, folder: Path | None) -> "Household":
+        """Opens the data in `folder`. With None it has the default settings, and stores nothing."""
+        return cls(Store(folder))
+
+    @classmethod
+    def open_or_recover(cls, folder: Path) -> tuple["Household", str]:
+        """Opens the data for the daemon, and mends any damage. Also returns what to tell the user of it."""
+        store, notice = open_or_recover(folder)
+        return cls(store), notice
 
     def reload(self) -> None:
-        """Also takes in what a command has written to the store."""
-        self.profiles = self.store.profiles()
-        self.corrections = {name: Corrections(self.store.corrections(name)) for name in self.profiles}
+        """Takes in what this process or a command has stored, and announces it."""
+        profiles, revisions = self._store.profiles(), self._store.correction_revisions()
+        self.corrections = {
+            name: self._corrections_at(name, revisions.get(name, (0, 0))) for name in profiles
+        }
+        self.profiles = profiles
         self.changes.announce()
 
     def profile(self, name: str) -> Profile:
@@ -45,6 +68,15 @@ class Household:
             known = ", ".join(self.profiles)
             raise Refused("unknown_profile", f"There is no profile named {name}. The profiles are: {known}.")
         return self.profiles[name]
+
+    def profile_of(self, credential: str) -> str:
+        """Returns the name of the profile that a browser has now."""
+        name = self._store.credentials.profile_of(credential)
+        if name is None:
+            raise Refused("not_paired", "this browser has been revoked")
+        if name not in self.profiles:  # A command made it a moment ago.
+            self.reload()
+        return name
 
     def is_locked(self, name: str) -> bool:
         return self.lock.is_set and not self.profiles[name].trusted
@@ -63,30 +95,40 @@ class Household:
             raise Refused("too_large", f"A profile holds at most {MOST_SITE_RULES} site rules.")
         if len({name, *self.profiles}) > MOST_PROFILES:
             raise Refused("too_large", f"There can be at most {MOST_PROFILES} profiles.")
-        self.store.save_profile(name, profile)
-        self.profiles[name] = profile
-        self.corrections.setdefault(name, Corrections([]))
-        self.changes.announce()
+        self._store.save_profile(name, profile)
 
     def remove_profile(self, name: str, *, unlocked: bool) -> None:
         self.require(unlocked)
         if name in BUILT_IN:
             raise Refused("in_use", f"The {name} profile is built in.")
-        if any(pairing.profile == name for pairing in self.store.credentials.pairings().values()):
+        if any(pairing.profile == name for pairing in self.browsers.pairings().values()):
             raise Refused("in_use", f"A browser uses the {name} profile. Give it another one first.")
-        self.store.remove_profile(name)
-        self.reload()
+        self._store.remove_profile(name)
 
     def correct(
         self, name: str, key: str, label: Label, likeness: bytes, files: list[bytes], *, unlocked: bool
     ) -> None:
         self.require(unlocked)
-        self.store.save_correction(name, key, label, likeness, files)
-        self.corrections[name] = Corrections(self.store.corrections(name))
-        self.changes.announce()
+        self._store.save_correction(name, key, label, likeness, files)
+
+    def correct_entry(self, number: int, label: Label, *, unlocked: bool) -> None:
+        """Marks the image of one entry in the log."""
+        item = self.review.item(number)
+        if item is None:
+            raise Refused("not_found", "That entry is no longer in the log.")
+        self.correct(item.profile, item.hash, label, item.likeness, [item.thumbnail], unlocked=unlocked)
+
+    def corrected_images(self, name: str) -> Iterator[tuple[str, Label, list[bytes]]]:
+        """Yields the hash, the label and the files of each of a profile's corrections."""
+        for entry, files in self._store.corrected_images(name):
+            yield entry.hash, entry.label, files
+
+    def forget_corrections(self, name: str, *, unlocked: bool) -> None:
+        self.require(unlocked)
+        self._store.forget_corrections(name)
 
     def pause(self, seconds: float, *, unlocked: bool) -> None:
-        """For every profile. It is not stored, so a restart ends it."""
+        """Pauses every profile for a while. It is not stored, so a restart ends it."""
         self.require(unlocked)
         self.end_pause()
         self.paused_until = time.time() + seconds
@@ -105,21 +147,11 @@ class Household:
                 self.save_profile(name, msgspec.structs.replace(profile, paused=False), unlocked=False)
         self.end_pause()
 
-    @contextmanager
-    def connection_of(self, credential: str) -> Iterator[None]:
-        self.connected[credential] += 1
-        self.note_seen(credential)
-        self.changes.announce()
-        try:
-            yield
-        finally:
-            self.connected -= Counter([credential])
-            self.note_seen(credential)
-            self.changes.announce()
-
-    def note_seen(self, credential: str) -> None:
-        with suppress(StoreError):  # A full disk is no reason to stop filtering.
-            self.store.credentials.note_seen(credential)
+    def _corrections_at(self, name: str, revision: tuple[int, int]) -> Corrections:
+        known = self.corrections.get(name)
+        if known is not None and known.revision == revision:
+            return known
+        return Corrections(self._store.corrections(name), revision)
 
     async def _count_down(self, by_clock: float, by_uptime: float) -> None:
         # The clock runs on through sleep, and uptime cannot be set back.

@@ -28,8 +28,14 @@ class Lock:
     def is_set(self) -> bool:
         return self._credentials.pin() is not None
 
+    @property
+    def pin_id(self) -> bytes | None:
+        """A value that changes whenever the PIN does, or None if there is no PIN."""
+        stored = self._credentials.pin()
+        return stored.salt if stored else None
+
     async def check(self, pin: str) -> None:
-        """Returns only for the right PIN, or if there is none."""
+        """Raises Refused unless `pin` is the PIN, or there is none."""
         async with self._one_at_a_time:
             stored = self._credentials.pin()
             if stored is None:
@@ -44,7 +50,7 @@ class Lock:
             self._credentials.clear_failures()
 
     async def set(self, pin: str) -> str:
-        """Returns the recovery code, which is shown this once. The caller has checked the old PIN."""
+        """Sets the PIN, and returns its recovery code. The caller has checked the old PIN."""
         if len(pin) not in PIN_LENGTHS or not pin.isprintable():
             raise Refused(
                 "bad_message", f"A PIN has {PIN_LENGTHS[0]} to {PIN_LENGTHS[-1]} digits or letters."
@@ -54,7 +60,10 @@ class Lock:
         return code
 
     async def recover(self, code: str, pin: str) -> str:
-        """The code is too long to guess, so it has no wait, and wrong PINs cannot shut its owner out."""
+        """Sets a new PIN by the recovery code, and returns the next code.
+
+        The code is too long to guess, so it has no wait, and wrong PINs cannot shut its owner out.
+        """
         stored = self._credentials.pin()
         if not stored or not hmac.compare_digest(_recovery_digest(code, stored.salt), stored.recovery_digest):
             raise Refused("wrong_pin", "That is not the recovery code.")

@@ -1,4 +1,4 @@
-"""Shares the worker's places out: the most urgent first, and otherwise each client and each tab in turn."""
+"""The queue for the worker: the most urgent first, and otherwise each client and each tab in turn."""
 
 import asyncio
 from collections.abc import Callable, Coroutine, Hashable
@@ -16,17 +16,17 @@ Result = TypeVar("Result")
 
 
 @dataclass
-class Ticket:
-    """Its owner may change the priority while the job waits. Lower goes first."""
+class JobPriority:
+    """How urgent a job is, and whose. A lower level goes first, and may be changed while the job waits."""
 
-    priority: int = 0
+    level: int = 0
     client: Hashable = None
     tab: int = 0
 
 
 @dataclass(eq=False)
 class _Job:
-    ticket: Ticket
+    priority: JobPriority
     work: Callable[[], Coroutine[Any, Any, Any]]
     alone: bool
     # The turn since which its client, and its tab, have had none.
@@ -43,12 +43,12 @@ class Queue:
         self._turn = 0
 
     async def run(
-        self, ticket: Ticket, work: Callable[[], Coroutine[Any, Any, Result]], *, alone: bool = False
+        self, priority: JobPriority, work: Callable[[], Coroutine[Any, Any, Result]], *, alone: bool = False
     ) -> Result:
-        """Cancelling drops a job that waits. One that has begun runs on, and its result is dropped."""
-        if len(self._waiting) >= MOST_WAITING and ticket.priority >= 0:
+        """Runs `work` in its turn. Cancelling drops a job that waits; one that has begun runs on unheard."""
+        if len(self._waiting) >= MOST_WAITING and priority.level >= 0:
             raise Refused("busy", f"{MOST_WAITING} images are waiting already")
-        self._waiting.append(job := _Job(ticket, work, alone, self._turn, self._turn))
+        self._waiting.append(job := _Job(priority, work, alone, self._turn, self._turn))
         self._fill()
         try:
             result: Result = await job.answer
@@ -73,20 +73,20 @@ class Queue:
             self._waiting.remove(job)
             self._turn += 1
             for other in self._waiting:
-                if other.ticket.client == job.ticket.client:
+                if other.priority.client == job.priority.client:
                     other.client_since = self._turn
-                    if other.ticket.tab == job.ticket.tab:
+                    if other.priority.tab == job.priority.tab:
                         other.tab_since = self._turn
             self._running[task := asyncio.create_task(job.work())] = job
             task.add_done_callback(self._finish)
 
     def _next(self) -> _Job:
         firsts: dict[Hashable, _Job] = {}
-        for job in sorted(self._waiting, key=lambda job: (job.ticket.priority, job.tab_since)):
-            firsts.setdefault(job.ticket.client, job)
+        for job in sorted(self._waiting, key=lambda job: (job.priority.level, job.tab_since)):
+            firsts.setdefault(job.priority.client, job)
         return min(
             firsts.values(),
-            key=lambda job: TURNS_FOR_A_STEP * min(job.ticket.priority, LOWEST_STEP) + job.client_since,
+            key=lambda job: TURNS_FOR_A_STEP * min(job.priority.level, LOWEST_STEP) + job.client_since,
         )
 
     def _finish(self, task: asyncio.Task[Any]) -> None:

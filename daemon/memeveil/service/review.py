@@ -4,14 +4,15 @@ import asyncio
 import logging
 import time
 from collections import OrderedDict
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
-from memeveil.policy.decide import Label
-from memeveil.service.errors import Refused
-from memeveil.service.household import Household
-from memeveil.store.database import StoreError
-from memeveil.store.review_log import Blocked
+from memeveil.service.errors import Refused, StoreError
+from memeveil.store.review_log import KEPT_DAYS, PAGE, Blocked, Entry, Filter
+from memeveil.store.store import Store
+
+__all__ = ["KEPT_DAYS", "PAGE", "Blocked", "Entry", "Filter", "Review"]
 
 MOST_RECENT = 300
 RECENT_SECONDS = 3600
@@ -22,8 +23,8 @@ log = logging.getLogger(__name__)
 
 
 class Review:
-    def __init__(self, household: Household) -> None:
-        self._household, self._store = household, household.store
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self._recent: OrderedDict[tuple[str, str], float] = OrderedDict()
         self._day = date.today()
         self._counted: set[tuple[str, str]] = set()
@@ -41,53 +42,60 @@ class Review:
             self._recent.popitem(last=False)
 
     def recent(self, profile: str) -> list[str]:
-        """Hashes, the newest first."""
+        """Returns the hashes that a profile has met in the last hour, the newest first."""
         since = time.time() - RECENT_SECONDS
         seen = reversed(self._recent.items())
         return [key for (name, key), when in seen if name == profile and when > since]
 
-    def note_blocked(self, item: Blocked) -> None:
-        """Browsers ask about an image again after each change, and it counts once a day."""
+    def note_blocked(self, item: Blocked, *, keeps_log: bool) -> None:
+        """Counts and logs a blocked image, once a day: browsers ask about it again after each change."""
         if self._day != date.today():
             self._day, self._counted, self._logged = date.today(), set(), set()
         seen = item.profile, item.hash
         try:
-            if self._household.profiles[item.profile].keeps_log and seen not in self._logged:
+            if keeps_log and seen not in self._logged:
                 self._store.log.add(item)
                 self._logged.add(seen)
             if seen not in self._counted:
                 self._store.save_settings(
-                    vital=False, count=self.blocked_today + 1, count_day=self._day.isoformat()
+                    backed_up=False, count=self.blocked_today + 1, count_day=self._day.isoformat()
                 )
                 self._counted.add(seen)
-                self._household.changes.announce()
         except StoreError:  # The verdict matters more than its record.
             log.exception("A blocked image could not be logged or counted")
 
     def ask(self, item: Blocked) -> None:
-        """It is stored whether or not the profile keeps a log: the person chose to send it."""
+        """Stores a request to unblock, also for a profile that keeps no log: the person chose to send it."""
         if self._store.log.unanswered() >= MOST_UNANSWERED:
             raise Refused("too_many", "Too many requests are waiting for an answer.")
         self._store.log.add(item, asked=True)
-        self._household.changes.announce()
 
     def erase(self) -> None:
         self._store.log.erase()
         self._recent.clear()
-        self._household.changes.announce()
 
     async def keep_expiring(self) -> None:
-        """Goes by the earlier of two readings, so a clock that is wrong for a moment erases nothing."""
+        """Erases old entries, by the earlier of two readings: a briefly wrong clock erases nothing."""
         while True:
             before = time.time()
             await asyncio.sleep(EXPIRE_EVERY_SECONDS)
             with suppress(StoreError):
                 self._store.log.expire(min(before, time.time()))
 
-    def correct(self, number: int, label: Label, *, unlocked: bool) -> None:
-        item = self._store.log.item(number)
-        if item is None:
-            raise Refused("not_found", "That entry is no longer in the log.")
-        self._household.correct(
-            item.profile, item.hash, label, item.likeness, [item.thumbnail], unlocked=unlocked
-        )
+    def page(self, wanted: Filter, before: int | None = None) -> list[Entry]:
+        return self._store.log.page(wanted, before)
+
+    def entries(self, wanted: Filter) -> Iterator[Entry]:
+        return self._store.log.entries(wanted)
+
+    def item(self, number: int) -> Blocked | None:
+        return self._store.log.item(number)
+
+    def counts_by_day(self, wanted: Filter) -> dict[str, int]:
+        return self._store.log.counts_by_day(wanted)
+
+    def categories(self) -> list[str]:
+        return self._store.log.categories()
+
+    def unanswered(self) -> int:
+        return self._store.log.unanswered()

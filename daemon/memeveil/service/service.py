@@ -17,12 +17,11 @@ from memeveil.service.corrections import pack_likeness
 from memeveil.service.errors import Refused
 from memeveil.service.evidence import URGENT, EvidenceSource
 from memeveil.service.household import Household
-from memeveil.service.queue import Ticket
-from memeveil.service.review import Review
+from memeveil.service.queue import JobPriority
+from memeveil.service.review import Blocked
 from memeveil.service.worker import Worker
+from memeveil.service.worker_messages import ExplainImage
 from memeveil.service.worker_process import Loader
-from memeveil.store.review_log import Blocked
-from memeveil.store.store import Store
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Verdict:
     evidence: Evidence
 
     def summary(self) -> dict[str, object]:
-        """As `scan --json` and the HTTP API give it."""
+        """Returns the fields that `scan --json` and the HTTP API give."""
         return {
             "flagged": self.decision.flagged,
             "category": self.decision.category,
@@ -59,20 +58,19 @@ class Verdict:
 
 
 class Service:
-    def __init__(self, pack: Pack, worker: Worker, store: Store) -> None:
-        self.pack, self.worker, self.store = pack, worker, store
-        self.household = Household(store)
-        self.review = Review(self.household)
+    def __init__(self, pack: Pack, worker: Worker, household: Household) -> None:
+        self.pack, self.worker, self.household = pack, worker, household
+        self.review = household.review
         self.evidence = EvidenceSource(worker)
         worker.watchers.append(lambda _status: self.household.changes.announce())
 
     async def start(self) -> None:
-        await self.evidence.queue.run(Ticket(URGENT), self.worker.start, alone=True)
+        await self.evidence.queue.run(JobPriority(URGENT), self.worker.start, alone=True)
 
     async def warm_up(self) -> None:
-        """So that a browser's first image need not wait for its topics."""
+        """Embeds the paired browsers' topics, so that a first image need not wait for them."""
         with suppress(Unjudgeable, Refused):
-            for pairing in self.store.credentials.pairings().values():
+            for pairing in self.household.browsers.pairings().values():
                 await self._embed_topics(pairing.profile)
 
     def close(self) -> None:
@@ -80,7 +78,7 @@ class Service:
         self.worker.stop()
 
     async def use_pack(self, pack: Pack, load: Loader) -> None:
-        """Raises ModelError, and goes on with the old pack, if the new one does not load."""
+        """Switches to another pack. Raises ModelError, and keeps the old one, if it does not load."""
 
         async def in_turn() -> None:
             before = self.worker.load
@@ -93,20 +91,20 @@ class Service:
             self.evidence.forget()
             self.household.changes.announce()
 
-        await self.evidence.queue.run(Ticket(URGENT), in_turn, alone=True)
+        await self.evidence.queue.run(JobPriority(URGENT), in_turn, alone=True)
 
     def revision(self, name: str) -> int:
-        """Names all that a verdict depends on beside the image, so it needs no storing. Fits a JS number."""
+        """Returns a hash of all that a verdict depends on beside the image. It fits a JS number."""
         household = self.household
         parts = self.pack.id, household.profiles[name], household.corrections[name].revision
         return int(fingerprint(*parts)[:12], 16)
 
-    async def judge(self, files: list[bytes], viewer: Viewer, ticket: Ticket) -> Verdict:
+    async def judge(self, files: list[bytes], viewer: Viewer, priority: JobPriority) -> Verdict:
         key = content_hash(files)
         while True:
             pack = self.pack
             evidence = await self.evidence.of(
-                key, files, ticket, self._gate_for(viewer), private=viewer.private
+                key, files, priority, self._gate_for(viewer), private=viewer.private
             )
             await self._embed_topics(viewer.profile)
             # The pack or the settings may have changed during either wait.
@@ -120,33 +118,35 @@ class Service:
             raise Refused("unknown_hash", "that image is not in the cache; upload it again")
         return self._recorded_verdict(key, evidence, viewer)
 
-    async def explain(self, files: list[bytes], viewer: Viewer, ticket: Ticket) -> tuple[Verdict, Reasons]:
-        verdict = await self.judge(files, replace(viewer, thorough=True), ticket)
+    async def explain(
+        self, files: list[bytes], viewer: Viewer, priority: JobPriority
+    ) -> tuple[Verdict, Reasons]:
+        verdict = await self.judge(files, replace(viewer, thorough=True), priority)
         category = verdict.decision.category
         if category not in self.pack.manifest.categories:
             return verdict, Reasons(verdict.evidence.caption, [], [])
-        return verdict, await self.evidence.call(ticket, "explain", files, category)
+        return verdict, await self.evidence.call(priority, ExplainImage(files, category))
 
     async def correct(
-        self, files: list[bytes], label: Label, viewer: Viewer, ticket: Ticket, *, unlocked: bool
+        self, files: list[bytes], label: Label, viewer: Viewer, priority: JobPriority, *, unlocked: bool
     ) -> None:
         self.household.require(unlocked)
         _require_not_private(viewer)
         key = content_hash(files)
-        likeness = pack_likeness((await self.evidence.of(key, files, ticket, {}, private=False)).likeness)
+        likeness = pack_likeness((await self.evidence.of(key, files, priority, {}, private=False)).likeness)
         self.household.correct(viewer.profile, key, label, likeness, files, unlocked=unlocked)
 
-    async def ask_to_unblock(self, files: list[bytes], viewer: Viewer, ticket: Ticket) -> None:
+    async def ask_to_unblock(self, files: list[bytes], viewer: Viewer, priority: JobPriority) -> None:
         _require_not_private(viewer)
-        verdict = await self.judge(files, viewer, ticket)
+        verdict = await self.judge(files, viewer, priority)
         corrections = self.household.corrections[viewer.profile]
         if corrections.label_for(verdict.hash, verdict.evidence.likeness) == "harmful":
             raise Refused("declined", "It has been decided that this image stays blocked.")
         if verdict.decision.flagged:
             self.review.ask(_blocked(verdict, viewer))
 
-    async def changing_sides(self, name: str, before: Profile) -> tuple[list[Verdict], int]:
-        """Recent images that the profile flags and `before` would not, or the other way round.
+    async def changed_verdicts(self, name: str, before: Profile) -> tuple[list[Verdict], int]:
+        """Returns the recent images that the profile flags and `before` would not, or the other way round.
 
         And how many it cannot tell of, since only the gate saw them or their evidence is gone.
         """
@@ -165,11 +165,12 @@ class Service:
         return changed, unknown
 
     def _recorded_verdict(self, key: str, evidence: Evidence, viewer: Viewer) -> Verdict:
-        verdict = self._verdict(key, evidence, viewer, self.household.profile(viewer.profile))
+        profile = self.household.profile(viewer.profile)
+        verdict = self._verdict(key, evidence, viewer, profile)
         if not (viewer.private or viewer.detached):
             self.review.note_seen(viewer.profile, key)
             if verdict.decision.flagged:
-                self.review.note_blocked(_blocked(verdict, viewer))
+                self.review.note_blocked(_blocked(verdict, viewer), keeps_log=profile.keeps_log)
         return verdict
 
     def _verdict(self, key: str, evidence: Evidence, viewer: Viewer, profile: Profile) -> Verdict:
@@ -195,7 +196,7 @@ class Service:
         return {name: self.pack.thresholds(rate)[name] for name, rate in rates.items() if rate != OFF}
 
     def _gate_for(self, viewer: Viewer) -> dict[str, float] | None:
-        """A topic needs the embeddings. A correction needs only the likeness, which is always there."""
+        """Returns the thresholds for the gate, or None to skip it: a topic needs the embeddings."""
         profile = self.household.profile(viewer.profile)
         return None if viewer.thorough or profile.topics else self._thresholds(profile, viewer.site)
 

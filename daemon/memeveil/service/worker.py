@@ -4,11 +4,24 @@ import asyncio
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from memeveil.judge.errors import Unjudgeable
 from memeveil.models.errors import ModelError
-from memeveil.service.worker_link import Link, Message
+from memeveil.service.worker_link import WorkerLink
+from memeveil.service.worker_messages import (
+    DeviceFailed,
+    Exited,
+    Failed,
+    LoadFailed,
+    Progress,
+    Ready,
+    Reply,
+    Request,
+    RestartNeeded,
+    Result,
+    Succeeded,
+)
 from memeveil.service.worker_process import Loader
 
 DEADLINE_SECONDS = 60.0
@@ -38,15 +51,15 @@ class Worker:
         self.watchers: list[Callable[[Status], None]] = []
         # How many calls it takes side by side. The queue sees to that.
         self.at_once = 1
-        self.link: Link | None = None
+        self.link: WorkerLink | None = None
         self._deadline, self._idle = deadline, idle
         self._starting = asyncio.Lock()
-        self._rest: asyncio.TimerHandle | None = None
+        self._idle_timer: asyncio.TimerHandle | None = None
         # For each call under way, whether another has run beside it.
         self._had_company: dict[object, bool] = {}
         self._why_on_cpu = ""
 
-    async def start(self) -> Link:
+    async def start(self) -> WorkerLink:
         async with self._starting:
             if not (self.link and self.link.is_alive):
                 try:
@@ -54,7 +67,7 @@ class Worker:
                 except BaseException:
                     self.stop()
                     raise
-                self._rest_later()
+                self._stop_when_idle()
             assert self.link
             return self.link
 
@@ -64,79 +77,98 @@ class Worker:
         await self.start()
 
     def stop(self) -> None:
-        if self._rest:
-            self._rest.cancel()
+        if self._idle_timer:
+            self._idle_timer.cancel()
         if self.link:
             self.link.close()
             self.link = None
 
-    async def call(self, method: str, *arguments: object) -> Any:
+    async def call(self, request: Request[Result]) -> Result:
+        """Returns the worker's answer. Raises Unjudgeable, or Interrupted if it is worth another call."""
+        # The system or a person may have killed the worker, so only a second crash is the image's doing.
+        for _ in range(2):
+            reply, had_company = await self._exchange(request)
+            match reply:
+                case Succeeded():
+                    return reply.result
+                case Failed():
+                    raise reply.error
+                case DeviceFailed():
+                    self._fall_back_to_cpu(reply.cause)
+                    raise Interrupted
+            if had_company:
+                raise Interrupted
+            if reply is None:
+                raise Unjudgeable("timeout", f"judging it took more than {self._deadline:g} seconds")
+        raise Unjudgeable("crashed", "it crashed the judge")
+
+    async def _exchange(self, request: Request[Result]) -> tuple[Reply[Result] | None, bool]:
+        """Returns the reply, or None past the deadline, and whether another call ran beside this one."""
         try:
             link = await self.start()
         except ModelError as error:
             raise Unjudgeable("unavailable", str(error)) from error
-        answer = link.ask(method, arguments)
-        self._had_company = dict.fromkeys([*self._had_company, answer], bool(self._had_company))
+        pending = link.send(request)
+        self._had_company = dict.fromkeys([*self._had_company, pending], bool(self._had_company))
         try:
-            kind, content = await self._in_time(answer)
+            reply = await self._in_time(pending)
         finally:
-            had_company = self._had_company.pop(answer)
-            self._rest_later()
-        if kind == "result":
-            return content
-        if kind == "refused":
-            raise content
-        link.close()
-        log.warning("The worker was stopped during %s: %s", method, kind)
-        if kind == "lost":
-            self._leave_the_device(content)
-        if kind == "lost" or had_company:
-            raise Interrupted
-        if kind == "late":
-            raise Unjudgeable("timeout", f"judging it took more than {self._deadline:g} seconds")
-        raise Unjudgeable("crashed", "it crashed the judge")
+            had_company = self._had_company.pop(pending)
+            self._stop_when_idle()
+        if not isinstance(reply, Succeeded | Failed):
+            link.close()
+            cause = type(reply).__name__ if reply else "past its deadline"
+            log.warning("The worker was stopped during %s: %s", type(request).__name__, cause)
+        return reply, had_company
 
     async def _load(self) -> None:
         self._report(Status("preparing"))
-        kind, content = "again", None
-        while kind != "ready":
-            if kind == "lost":
-                self._leave_the_device(content)
-            if kind in ("again", "lost"):
-                self.stop()
-                self.link = Link(self.load, cpu_only=bool(self._why_on_cpu))
-            elif kind == "progress":
-                assert content
-                self._report(Status("preparing", "", *content))
-            else:
-                why = content or "The judge stopped while loading. Free some memory, then try again."
-                log.error("The models did not load: %s", why)
-                self._report(Status("broken", detail=why))
-                raise ModelError(why)
-            assert self.link
-            kind, content = await self.link.news.get()
-        assert content
-        provider, self.at_once = content
-        self._report(Status("ready", provider, self._why_on_cpu))
+        link = self._spawn()
+        while True:
+            match await link.load_events.get():
+                case Progress(detail, share):
+                    self._report(Status("preparing", "", detail, share))
+                case RestartNeeded():
+                    link = self._spawn()
+                case DeviceFailed(cause):
+                    self._fall_back_to_cpu(cause)
+                    link = self._spawn()
+                case LoadFailed(cause):
+                    raise self._broken(cause)
+                case Exited():
+                    raise self._broken("The judge stopped while loading. Free some memory, then try again.")
+                case Ready(provider, at_once):
+                    self.at_once = at_once
+                    return self._report(Status("ready", provider, self._why_on_cpu))
 
-    async def _in_time(self, answer: asyncio.Future[Message]) -> Message:
+    def _spawn(self) -> WorkerLink:
+        self.stop()
+        self.link = WorkerLink(self.load, cpu_only=bool(self._why_on_cpu))
+        return self.link
+
+    def _broken(self, cause: str) -> ModelError:
+        log.error("The models did not load: %s", cause)
+        self._report(Status("broken", detail=cause))
+        return ModelError(cause)
+
+    async def _in_time(self, pending: asyncio.Future[Reply[Result]]) -> Reply[Result] | None:
         # Counting ticks, not reading a clock, leaves out the time that the computer slept.
         for _ in range(round(self._deadline / TICK_SECONDS)):
-            if (await asyncio.wait([answer], timeout=TICK_SECONDS))[0]:
-                return answer.result()
-        return "late", None
+            if (await asyncio.wait([pending], timeout=TICK_SECONDS))[0]:
+                return pending.result()
+        return None
 
-    def _leave_the_device(self, cause: object) -> None:
+    def _fall_back_to_cpu(self, cause: str) -> None:
         log.warning("The graphics card failed: %s", cause)
-        self._why_on_cpu = f"The graphics card failed, so the processor has taken over ({str(cause)[:160]})."
+        self._why_on_cpu = f"The graphics card failed, so the processor has taken over ({cause[:160]})."
 
-    def _rest_later(self) -> None:
-        """The next call starts it again."""
-        if self._rest:
-            self._rest.cancel()
-        self._rest = asyncio.get_running_loop().call_later(self._idle, self._rest_if_idle)
+    def _stop_when_idle(self) -> None:
+        """Stops the process once it has been idle for long. The next call starts it again."""
+        if self._idle_timer:
+            self._idle_timer.cancel()
+        self._idle_timer = asyncio.get_running_loop().call_later(self._idle, self._stop_if_idle)
 
-    def _rest_if_idle(self) -> None:
+    def _stop_if_idle(self) -> None:
         if not self._had_company and not self._starting.locked():
             self.stop()
 

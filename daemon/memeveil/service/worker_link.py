@@ -9,14 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-from memeveil.service.worker_process import NEWS, Loader, serve
-
-# What it is, and its content.
-Message = tuple[str, Any]
-GONE: Message = ("gone", None)
+from memeveil.service.worker_messages import Answer, Call, Exited, LoadEvent, Reply, Request, Result
+from memeveil.service.worker_process import Loader, serve
 
 
-class Link:
+class WorkerLink:
     def __init__(self, load: Loader, cpu_only: bool) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
@@ -24,10 +21,9 @@ class Link:
         self._process.start()
         far_end.close()
         self.pid = self._process.pid
-        # What it says while it loads.
-        self.news: asyncio.Queue[Message] = asyncio.Queue()
-        self._numbers = itertools.count(NEWS + 1)
-        self._answers: dict[int, asyncio.Future[Message]] = {}
+        self.load_events: asyncio.Queue[LoadEvent] = asyncio.Queue()
+        self._numbers = itertools.count()
+        self._replies: dict[int, asyncio.Future[Reply[Any]]] = {}
         # A large image fills the pipe, and sending then blocks.
         self._sender = ThreadPoolExecutor(1)
         self._is_gone = False
@@ -39,10 +35,10 @@ class Link:
     def is_alive(self) -> bool:
         return not self._is_gone and self._process.is_alive()
 
-    def ask(self, method: str, arguments: tuple[object, ...]) -> asyncio.Future[Message]:
-        self._answers[number := next(self._numbers)] = answer = asyncio.Future[Message]()
-        self._sender.submit(self._pipe.send, (number, method, arguments))
-        return answer
+    def send(self, request: Request[Result]) -> asyncio.Future[Reply[Result]]:
+        self._replies[number := next(self._numbers)] = reply = asyncio.Future[Reply[Result]]()
+        self._sender.submit(self._pipe.send, Call(number, request))
+        return reply
 
     def close(self) -> None:
         self._process.kill()
@@ -54,16 +50,17 @@ class Link:
         with suppress(RuntimeError):  # The loop has closed.
             with suppress(EOFError, OSError):
                 while True:
-                    on_the_loop(self._deliver, *self._pipe.recv())
+                    on_the_loop(self._deliver, self._pipe.recv())
             on_the_loop(self._end)
 
-    def _deliver(self, number: int, message: Message) -> None:
-        if number == NEWS:
-            self.news.put_nowait(message)
-        elif answer := self._answers.pop(number, None):
-            answer.set_result(message)
+    def _deliver(self, message: LoadEvent | Answer) -> None:
+        if not isinstance(message, Answer):
+            self.load_events.put_nowait(message)
+        elif reply := self._replies.pop(message.number, None):
+            reply.set_result(message.reply)
 
     def _end(self) -> None:
         self._is_gone = True
-        for number in [NEWS, *self._answers]:
-            self._deliver(number, GONE)
+        self._deliver(Exited())
+        for number in list(self._replies):
+            self._deliver(Answer(number, Exited()))

@@ -17,14 +17,26 @@ from memeveil.judge.evidence import Judging
 from memeveil.models.errors import DeviceLost, ModelError
 from memeveil.models.pack import Pack
 from memeveil.models.resources import reuse_freed_memory, yield_to_the_browser
+from memeveil.service.worker_messages import (
+    Answer,
+    Call,
+    DeviceFailed,
+    Failed,
+    LoadEvent,
+    LoadFailed,
+    Progress,
+    Ready,
+    Reply,
+    Request,
+    RestartNeeded,
+    Succeeded,
+)
 
 # Takes what is going on, and for a download how much of it has arrived.
 Announce = Callable[[str, float | None], None]
 Device = Literal["auto", "cpu"]
 # Returns None after work that left the process bloated, to be called again in a fresh one.
 Loader = Callable[[Announce], Judging | None]
-# The number of a message that answers no call.
-NEWS = 0
 
 
 @dataclass(frozen=True)
@@ -50,51 +62,54 @@ class PackLoader:
 
 
 def serve(pipe: Connection, load: Loader, cpu_only: bool) -> None:
-    """Every message to the parent is a call's number, then a pair: what it is, and its content."""
+    """Loads the judge, then answers the daemon's calls until the pipe closes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group; the parent decides.
     yield_to_the_browser()
     reuse_freed_memory()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     sending = threading.Lock()
 
-    def send(number: int, message: tuple[str, object]) -> None:
+    def send(message: LoadEvent | Answer) -> None:
         with sending:
-            pipe.send((number, message))
+            pipe.send(message)
 
     try:
         if cpu_only:
             from memeveil.models.runtime import keep_to_cpu
 
             keep_to_cpu()
-        judge = load(lambda message, share: send(NEWS, ("progress", (message, share))))
+        judge = load(lambda detail, share: send(Progress(detail, share)))
     except ModelError as error:
-        return send(
-            NEWS, ("lost" if isinstance(error, DeviceLost) and not cpu_only else "broken", str(error))
-        )
+        can_use_cpu = isinstance(error, DeviceLost) and not cpu_only
+        return send(DeviceFailed(str(error)) if can_use_cpu else LoadFailed(str(error)))
     except Exception as error:
         advice = f"The models could not be loaded: {error}\nRun `memeveil doctor` to see what to do."
-        return send(NEWS, ("broken", advice))
+        return send(LoadFailed(advice))
     if judge is None:
-        return send(NEWS, ("again", None))
-    send(NEWS, ("ready", (judge.provider, judge.at_once)))
-    with suppress(EOFError, ConnectionError), ThreadPoolExecutor(judge.at_once) as calls:
+        return send(RestartNeeded())
+
+    def answer(call: Call) -> None:
+        send(Answer(call.number, _reply_to(call.request, judge)))
+
+    send(Ready(judge.provider, judge.at_once))
+    with suppress(EOFError, ConnectionError), ThreadPoolExecutor(judge.at_once) as threads:
         while True:
-            calls.submit(lambda number, *call: send(number, _answer(judge, *call)), *pipe.recv())
+            threads.submit(answer, pipe.recv())
 
 
-def _answer(judge: Judging, method: str, arguments: tuple[object, ...]) -> tuple[str, object]:
+def _reply_to(request: Request[object], judge: Judging) -> Reply[object]:
     try:
-        return "result", getattr(judge, method)(*arguments)
+        return Succeeded(request.run(judge))
     except Unjudgeable as error:
-        return "refused", error
+        return Failed(error)
     except DeviceLost as error:
-        return "lost", str(error)
+        return DeviceFailed(str(error))
     except Exception as error:
-        return "refused", Unjudgeable("failed", f"the judge failed on it ({type(error).__name__}: {error})")
+        return Failed(Unjudgeable("failed", f"the judge failed on it ({type(error).__name__}: {error})"))
 
 
 def _exit_with_parent() -> None:
-    """A killed daemon must not leave a download or a hung decoder running."""
+    """Exits once the daemon has, so that a killed one leaves no download or hung decoder running."""
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()

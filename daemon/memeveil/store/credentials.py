@@ -15,7 +15,7 @@ MOST_PAIRINGS = 200
 
 
 def credential_of(secret: bytes) -> str:
-    """The public name of a secret."""
+    """Returns the public name of a secret: its hash."""
     return hashlib.sha256(secret).hexdigest()
 
 
@@ -41,7 +41,7 @@ class Credentials:
         self._database = database
 
     def invite(self, profile: str = DEFAULT_PROFILE, *, standing: bool = False) -> bytes:
-        """A standing code, for a browser policy, works any number of times until another replaces it."""
+        """Makes a pairing code's secret. A standing one, for a browser policy, works until it is replaced."""
         secret, now = secrets.token_bytes(16), time.time()
         expires = math.inf if standing else now + INVITATION_SECONDS
         with self._database.transaction() as connection:
@@ -83,7 +83,7 @@ class Credentials:
 
     def note_seen(self, credential: str) -> None:
         self._database.change(
-            "UPDATE pairing SET last_seen = ? WHERE credential = ?", time.time(), credential, vital=False
+            "UPDATE pairing SET last_seen = ? WHERE credential = ?", time.time(), credential, backed_up=False
         )
 
     def assign(self, credential: str, profile: str) -> None:
@@ -93,7 +93,7 @@ class Credentials:
         self._database.change("DELETE FROM pairing WHERE credential = ?", credential)
 
     def new_token(self, name: str) -> str:
-        """Only its hash is kept. It replaces an earlier token of the same name."""
+        """Makes a bot's token, in place of any of that name. Only its hash is kept."""
         token = secrets.token_urlsafe(32)
         self._database.change("REPLACE INTO token VALUES (?, ?)", name, credential_of(token.encode()))
         return token
@@ -112,7 +112,7 @@ class Credentials:
         return next((StoredPin(*row) for row in self._database.rows("SELECT * FROM pin")), None)
 
     def save_pin(self, pin: StoredPin | None) -> None:
-        """Unused codes lapse with it: they were given out before it was asked for."""
+        """Sets or removes the PIN. Setting it ends unused pairing codes, which were given out without it."""
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM pin")
             if pin:
@@ -120,7 +120,7 @@ class Credentials:
                 connection.execute("DELETE FROM invitation WHERE NOT standing")
 
     def count_failure(self, before: int) -> bool:
-        """False if another try was counted since `before` was read."""
+        """Counts one try of the PIN. False if another was counted since `before` was read."""
         query = "UPDATE pin SET failures = failures + 1, last_failure = ? WHERE failures = ?"
         return self._database.change(query, time.time(), before) == 1
 

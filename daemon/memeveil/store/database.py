@@ -1,11 +1,11 @@
 """The one SQLite file that holds a user's data. Each change is a transaction, on disk when it returns."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from memeveil.store import lifeboat
+from memeveil.store import backup
 from memeveil.store.formats import FORMAT, MIGRATIONS
 
 FILE_NAME = "memeveil.sqlite"
@@ -24,7 +24,9 @@ class Damaged(StoreError):
 
 class Database:
     def __init__(self, folder: Path | None) -> None:
-        """With no `folder` it starts empty and lives in memory."""
+        """Opens it, and brings an older format up to date. With no `folder` it is empty and in memory."""
+        # Called after each transaction that changed a row.
+        self.on_change: Callable[[], None] = lambda: None
         self._folder, self.path = folder, folder / FILE_NAME if folder else Path(":memory:")
         with self._explained():
             if folder and not self.path.exists():
@@ -48,30 +50,36 @@ class Database:
         with self._explained():
             return self._connection.execute(query, values).fetchall()
 
-    def change(self, statement: str, *values: object, vital: bool = True) -> int:
-        """Returns the number of rows that it changed."""
-        with self.transaction(vital=vital) as connection:
+    def change(self, statement: str, *values: object, backed_up: bool = True) -> int:
+        """Runs one statement as a transaction, and returns the number of rows that it changed."""
+        with self.transaction(backed_up=backed_up) as connection:
             return connection.execute(statement, values).rowcount
 
     @contextmanager
-    def transaction(self, *, vital: bool = True) -> Iterator[sqlite3.Connection]:
-        """A `vital` one also renews the lifeboat, while it still keeps other writers out."""
+    def transaction(self, *, backed_up: bool = True) -> Iterator[sqlite3.Connection]:
+        """Commits what the block writes, then calls `on_change`. Every write goes through here.
+
+        With `backed_up` it also renews the backup, while it still keeps other writers out.
+        """
         with self._explained(), self._connection:
+            before = self._connection.total_changes
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
-            if vital and self._folder:
-                lifeboat.Lifeboat.of(self._connection).save(self._folder)
+            if backed_up and self._folder:
+                backup.Backup.of(self._connection).save(self._folder)
+        if self._connection.total_changes != before:
+            self.on_change()
 
     def _format(self) -> int:
         return int(self.rows("PRAGMA user_version")[0][0])
 
     def _migrate(self) -> None:
-        # A new file gets its tables before its first lifeboat, or it could pass for an emptied one.
-        with self.transaction(vital=False) as connection:
+        # A new file gets its tables before its first backup, or it could pass for an emptied one.
+        with self.transaction(backed_up=False) as connection:
             found = self._format()
             if found > FORMAT:
                 raise StoreError(f"{self.path} was written by a newer memeveil. Upgrade memeveil to open it.")
-            if found <= 0 and self._folder and (self._folder / lifeboat.FILE_NAME).exists():
+            if found <= 0 and self._folder and (self._folder / backup.FILE_NAME).exists():
                 raise Damaged(self.path, "it is empty")  # Starting afresh would drop the PIN.
             for step in MIGRATIONS[found:]:
                 for statement in step:

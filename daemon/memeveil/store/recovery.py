@@ -1,4 +1,4 @@
-"""Opens the store for the daemon. A damaged database is set aside, and rebuilt from the lifeboat."""
+"""Opens the store for the daemon. A damaged database is set aside, and rebuilt from the backup."""
 
 import shutil
 import sqlite3
@@ -7,34 +7,34 @@ from contextlib import closing, suppress
 from datetime import date
 from pathlib import Path
 
-from memeveil.store import lifeboat
+from memeveil.store import backup
+from memeveil.store.backup import Backup
 from memeveil.store.database import FILE_NAME, Damaged, StoreError
 from memeveil.store.formats import FORMAT, MIGRATIONS
-from memeveil.store.lifeboat import Lifeboat
 from memeveil.store.store import Store
 
-# They are too large for the lifeboat, so their rows are taken from the damaged file where they can be read.
+# They are too large for the backup, so their rows are taken from the damaged file where they can be read.
 SALVAGED = ("correction", "blocked")
 
 
 def open_or_recover(folder: Path) -> tuple[Store, str]:
-    """Also returns what to tell the user, if anything. No other daemon may be using the folder."""
+    """Returns the store, and what to tell the user, if anything. No other daemon may be using the folder."""
     try:
         return _checked(folder), ""
     except Damaged as damage:
-        boat = Lifeboat.load(folder)
-        if boat is None:
+        copy = Backup.load(folder)
+        if copy is None:
             raise StoreError(
-                f"{folder / FILE_NAME} is damaged, and there is no whole {lifeboat.FILE_NAME} beside it. "
+                f"{folder / FILE_NAME} is damaged, and there is no whole {backup.FILE_NAME} beside it. "
                 "Nothing was changed. Put back a backup of that folder. Or move the folder away to "
                 "start afresh, with no PIN and no paired browsers."
             ) from damage
-    if boat.format > FORMAT:
+    if copy.format > FORMAT:
         raise StoreError(f"{folder} was written by a newer memeveil. Upgrade memeveil to open it.")
     aside = Path(tempfile.mkdtemp(prefix=f"damaged-{date.today()}-", dir=folder))
     try:
         shutil.copy2(folder / FILE_NAME, aside)
-        saved = _rebuild(boat, folder / FILE_NAME, draft := aside / "draft")
+        saved = _rebuild(copy, folder / FILE_NAME, draft := aside / "draft")
     except (OSError, sqlite3.Error) as error:
         shutil.rmtree(aside)
         raise StoreError(
@@ -62,20 +62,20 @@ def _checked(folder: Path) -> Store:
     return store
 
 
-def _rebuild(boat: Lifeboat, damaged: Path, target: Path) -> dict[str, int]:
+def _rebuild(copy: Backup, damaged: Path, target: Path) -> dict[str, int]:
     target.touch(mode=0o600)
     with (
         closing(sqlite3.connect(target)) as new,
         closing(sqlite3.connect(f"{damaged.as_uri()}?immutable=1", uri=True)) as old,
     ):
-        new.executescript(";".join(statement for step in MIGRATIONS[: boat.format] for statement in step))
-        new.execute(f"PRAGMA user_version = {boat.format}")
+        new.executescript(";".join(statement for step in MIGRATIONS[: copy.format] for statement in step))
+        new.execute(f"PRAGMA user_version = {copy.format}")
 
         def insert(table: str, row: list[object]) -> None:
             new.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
 
-        for table in lifeboat.TABLES:
-            for row in boat.tables[table]:
+        for table in backup.TABLES:
+            for row in copy.tables[table]:
                 insert(table, row)
         for table in SALVAGED:
             for order in ("ASC", "DESC"):  # From both ends, up to the damage.

@@ -1,4 +1,4 @@
-"""What was blocked, for a while and within a size."""
+"""The log of blocked images, bounded in age and in size."""
 
 import json
 import time
@@ -64,7 +64,7 @@ class ReviewLog:
         self._database, self._most_bytes = database, most_bytes
 
     def add(self, item: Blocked, *, asked: bool = False) -> None:
-        """An image has one entry for each day and profile."""
+        """Logs a blocked image, once for each day and profile."""
         size = ROW_OVERHEAD_BYTES + len(item.thumbnail) + len(item.likeness) + len(item.caption.encode())
         found = [
             item.site,
@@ -75,7 +75,7 @@ class ReviewLog:
             item.thumbnail,
             json.dumps(item.tone),
         ]
-        with self._database.transaction(vital=False) as connection:
+        with self._database.transaction(backed_up=False) as connection:
             connection.execute(
                 """INSERT INTO blocked VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
                     ON CONFLICT DO UPDATE SET asked = asked OR excluded.asked""",
@@ -90,13 +90,13 @@ class ReviewLog:
             )
 
     def expire(self, now: float) -> None:
-        self._database.change("DELETE FROM blocked WHERE time <= ?", now - KEPT_DAYS * 86400, vital=False)
+        self._database.change("DELETE FROM blocked WHERE time <= ?", now - KEPT_DAYS * 86400, backed_up=False)
 
     def erase(self) -> None:
-        self._database.change("DELETE FROM blocked", vital=False)
+        self._database.change("DELETE FROM blocked", backed_up=False)
 
     def page(self, wanted: Filter, before: int | None = None) -> list[Entry]:
-        """The newest first. `before` is the id at which the last page ended."""
+        """Returns one page of entries, the newest first. `before` is the id at which the last page ended."""
         query = f"SELECT {_COLUMNS} {_MATCHING} AND (?6 IS NULL OR b.id < ?6) ORDER BY b.id DESC LIMIT {PAGE}"
         return [_entry(*row) for row in self._database.rows(query, *_values(wanted), before)]
 

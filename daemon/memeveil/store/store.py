@@ -30,12 +30,12 @@ class Store:
         self.log = ReviewLog(self.database)
 
     def setting(self, name: str) -> Any:
-        """None if it was never saved."""
+        """Returns a setting's value, or None if it was never saved."""
         rows = self.database.rows("SELECT value FROM setting WHERE name = ?", name)
         return rows[0][0] if rows else None
 
-    def save_settings(self, *, vital: bool = True, **values: str | int) -> None:
-        with self.database.transaction(vital=vital) as connection:
+    def save_settings(self, *, backed_up: bool = True, **values: str | int) -> None:
+        with self.database.transaction(backed_up=backed_up) as connection:
             connection.executemany("REPLACE INTO setting VALUES (?, ?)", values.items())
 
     def profiles(self) -> dict[str, Profile]:
@@ -60,9 +60,14 @@ class Store:
                 connection.execute(f"DELETE FROM {table} WHERE profile = ?", [name])
 
     def corrections(self, profile: str) -> list[StoredCorrection]:
-        """The newest comes first."""
+        """Returns a profile's corrections, the newest first."""
         query = "SELECT id, hash, label, likeness FROM correction WHERE profile = ? ORDER BY id DESC"
         return [StoredCorrection(*row) for row in self.database.rows(query, profile)]
+
+    def correction_revisions(self) -> dict[str, tuple[int, int]]:
+        """Returns, for each profile that has corrections, a pair that changes whenever they do."""
+        query = "SELECT profile, max(id), count(*) FROM correction GROUP BY profile"
+        return {profile: (newest, count) for profile, newest, count in self.database.rows(query)}
 
     def corrected_images(self, profile: str) -> Iterator[tuple[StoredCorrection, list[bytes]]]:
         for entry in self.corrections(profile):
@@ -72,8 +77,8 @@ class Store:
     def save_correction(
         self, profile: str, content_hash: str, label: Label, likeness: bytes, files: list[bytes]
     ) -> None:
-        """The image is kept, so that a later model can learn from it. It also answers a request to see it."""
-        with self.database.transaction(vital=False) as connection:
+        """Saves a label with its image, for a later model to learn from, and answers any request for it."""
+        with self.database.transaction(backed_up=False) as connection:
             connection.execute(
                 """INSERT OR REPLACE INTO correction VALUES (NULL, ?1, ?2, ?3, ?4,
                     coalesce((SELECT files FROM correction WHERE profile = ?1 AND hash = ?2), ?5), ?6)""",

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 import openpyxl
 
-from memeveil.moderation.labels import is_litter
+from memeveil.files import is_system_file
 from memeveil.moderation.tables import HEADER_WITHIN
 from memeveil_training.errors import TrainingError
 
@@ -55,7 +55,7 @@ class Shipment:
         self._files = [
             path
             for path in sorted(folder.rglob("*"))
-            if not any(map(is_litter, path.relative_to(folder).parts)) and "__MACOSX" not in path.parts
+            if not any(map(is_system_file, path.relative_to(folder).parts)) and "__MACOSX" not in path.parts
         ]
         self._images: dict[str, list[Path]] = {}
         for path in self._files:

@@ -28,29 +28,22 @@ class _NewToken(Struct):
 
 async def add(call: Call) -> object:
     wanted = await call.body(_NewBrowser)
-    call.household.profile(wanted.profile)
-    code = code_of(call.access.port, call.service.store.credentials.invite(wanted.profile))
+    code = code_of(call.access.port, call.household.browsers.invite(wanted.profile))
     return {"code": code, "steps": call.host.steps_to_add(wanted.browser, code)}
 
 
 async def assign(call: Call) -> None:
     wanted = await call.body(_Assignment)
-    call.household.profile(wanted.profile)
-    call.service.store.credentials.assign(wanted.id, wanted.profile)
-    call.household.changes.announce()
+    call.household.browsers.assign(wanted.id, wanted.profile)
 
 
 def revoke(call: Call) -> None:
-    call.service.store.credentials.revoke(call.query(_Id).id)
-    call.household.changes.announce()
+    call.household.browsers.revoke(call.query(_Id).id)
 
 
 async def new_token(call: Call) -> str:
-    token = call.service.store.credentials.new_token((await call.body(_NewToken)).name)
-    call.household.changes.announce()
-    return token
+    return call.household.tokens.create((await call.body(_NewToken)).name)
 
 
 def revoke_token(call: Call) -> None:
-    call.service.store.credentials.revoke_token(call.query(Named).name)
-    call.household.changes.announce()
+    call.household.tokens.revoke(call.query(Named).name)

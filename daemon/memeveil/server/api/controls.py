@@ -34,16 +34,16 @@ class _Models(Struct):
 
 
 async def status(call: Call) -> object:
-    """With `since`, the stamp of the last answer, it waits for news."""
-    household, store = call.household, call.service.store
+    """Returns the daemon's state. With `since`, the stamp of the last answer, it first waits for news."""
+    household = call.household
     await household.changes.wait(call.query(_Since).since, LONGEST_POLL_SECONDS)
-    in_use = [pairing.profile for pairing in store.credentials.pairings().values()] or [DEFAULT_PROFILE]
+    in_use = [pairing.profile for pairing in household.browsers.pairings().values()] or [DEFAULT_PROFILE]
     return {
         **asdict(call.service.worker.status),
         "notice": call.host.notice,
         "stamp": household.changes.count,
         "blocked_today": call.service.review.blocked_today,
-        "unanswered": store.log.unanswered(),
+        "unanswered": household.review.unanswered(),
         "paused_until": household.paused_until,
         "paused_profiles": [name for name, profile in household.profiles.items() if profile.paused],
         "presets": {name: household.profile(name).preset for name in in_use},
@@ -54,7 +54,7 @@ async def status(call: Call) -> object:
 
 
 def settings(call: Call) -> object:
-    household, credentials, pack = call.household, call.service.store.credentials, call.service.pack
+    household, pack = call.household, call.service.pack
     return {
         "profiles": [
             {
@@ -71,12 +71,12 @@ def settings(call: Call) -> object:
                 "id": credential,
                 "name": pairing.browser,
                 "profile": pairing.profile,
-                "connected": credential in household.connected,
+                "connected": credential in household.browsers.connected,
                 "last_seen": pairing.last_seen,
             }
-            for credential, pairing in credentials.pairings().items()
+            for credential, pairing in household.browsers.pairings().items()
         ],
-        "tokens": credentials.token_names(),
+        "tokens": household.tokens.names(),
         "presets": PRESETS,
         "ready_made": list(READY_MADE),
         "device": call.host.device,
@@ -112,11 +112,7 @@ async def retry(call: Call) -> None:
 
 
 async def start_at_login(call: Call) -> None:
-    wanted = (await call.body(_Switch)).on
-    if not wanted:
-        call.household.require(call.unlocked)
-    call.host.set_start_at_login(wanted)
-    call.household.changes.announce()
+    call.host.set_start_at_login((await call.body(_Switch)).on, unlocked=call.unlocked)
 
 
 async def use_models(call: Call) -> None:

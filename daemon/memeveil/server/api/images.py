@@ -20,7 +20,7 @@ from memeveil.server.api.call import Call
 from memeveil.server.connection import STALL_SECONDS
 from memeveil.server.messages import Site
 from memeveil.service.errors import Refused
-from memeveil.service.queue import Ticket
+from memeveil.service.queue import JobPriority
 from memeveil.service.service import Verdict, Viewer
 
 # After every image that a browser is waiting for.
@@ -53,7 +53,7 @@ async def judge(call: Call) -> object:
 
 
 async def time_steps(call: Call) -> object:
-    """For `memeveil bench`: a browser's way to a verdict."""
+    """Times a browser's way to a verdict, for `memeveil bench`."""
     evidence = (await _judge(call, Viewer())).evidence
     return {"seconds": evidence.seconds, "cleared": evidence.ceilings is not None}
 
@@ -63,7 +63,7 @@ async def inspect(call: Call) -> object:
     viewer = Viewer(wanted.profile, private=True, thorough=True)
     if not wanted.explain:
         return (await _judge(call, viewer)).summary()
-    verdict, reasons = await call.service.explain([await call.request.read()], viewer, Ticket())
+    verdict, reasons = await call.service.explain([await call.request.read()], viewer, JobPriority())
     return verdict.summary() | asdict(reasons) | {"thumbnail": verdict.evidence.thumbnail}
 
 
@@ -104,4 +104,4 @@ async def _judge(call: Call, viewer: Viewer) -> Verdict:
             data = await asyncio.wait_for(call.request.read(), STALL_SECONDS)
         except TimeoutError as error:
             raise Refused("timeout", f"the upload took more than {STALL_SECONDS} seconds") from error
-        return await call.service.judge([data], viewer, Ticket(PRIORITY, "http"))
+        return await call.service.judge([data], viewer, JobPriority(PRIORITY, "http"))

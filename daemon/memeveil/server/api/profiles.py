@@ -68,9 +68,9 @@ async def import_file(call: Call) -> None:
     call.household.save_profile(profile_name(call.query(Named).name), profile, unlocked=call.unlocked)
 
 
-async def changing_sides(call: Call) -> object:
-    """The body holds the settings to compare with."""
-    changed, unknown = await call.service.changing_sides(call.query(Named).name, await _as_sent(call))
+async def changed_verdicts(call: Call) -> object:
+    """Returns the recent images whose verdict differs under the settings in the body."""
+    changed, unknown = await call.service.changed_verdicts(call.query(Named).name, await _as_sent(call))
     images = [
         {"flagged": verdict.decision.flagged, "caption": evidence.caption, "thumbnail": evidence.thumbnail}
         for verdict in changed[:MOST_SHOWN]
@@ -81,18 +81,17 @@ async def changing_sides(call: Call) -> object:
 
 def export_corrections(call: Call) -> web.Response:
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for name, content in correction_files(call.service.store, call.query(Named).name):
+        for name, content in correction_files(call.household, call.query(Named).name):
             archive.writestr(name, content)
     return web.Response(body=buffer.getvalue(), content_type="application/zip")
 
 
 def forget_corrections(call: Call) -> None:
-    call.service.store.forget_corrections(call.query(Named).name)
-    call.household.reload()
+    call.household.forget_corrections(call.query(Named).name, unlocked=call.unlocked)
 
 
 async def _as_sent(call: Call) -> Profile:
-    """The named profile, with those settings that the body gives, spelt as in a profile's file."""
+    """Returns the named profile with the settings that the body gives, spelt as in a profile's file."""
     document = await call.body(dict[str, Any])
     profile = call.household.profile(call.query(Named).name)
     # It may hold categories from another pack, which it keeps for when that one is back.

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from memeveil.moderation.log_export import as_csv, as_json
 from memeveil.policy.decide import Label
 from memeveil.server.api.call import Call
-from memeveil.store.review_log import KEPT_DAYS, PAGE, Filter
+from memeveil.service.review import KEPT_DAYS, PAGE, Filter
 
 RowId = Annotated[int, Meta(ge=0, lt=2**53)]
 
@@ -25,7 +25,7 @@ class _Correction(Struct):
 
 
 def page(call: Call) -> object:
-    log, wanted = call.service.store.log, call.query(Filter)
+    log, wanted = call.household.review, call.query(Filter)
     entries, counts = log.page(wanted, call.query(_Place).before), log.counts_by_day(wanted)
     days = [(date.today() - timedelta(ago)).isoformat() for ago in reversed(range(KEPT_DAYS))]
     return {
@@ -41,7 +41,7 @@ def page(call: Call) -> object:
 
 async def correct(call: Call) -> None:
     wanted = await call.body(_Correction)
-    call.service.review.correct(wanted.id, wanted.label, unlocked=call.unlocked)
+    call.household.correct_entry(wanted.id, wanted.label, unlocked=call.unlocked)
 
 
 def erase(call: Call) -> None:
@@ -50,9 +50,9 @@ def erase(call: Call) -> None:
 
 def export_csv(call: Call) -> web.Response:
     return web.Response(
-        body=as_csv(call.service.store.log.entries(call.query(Filter))), content_type="text/csv"
+        body=as_csv(call.household.review.entries(call.query(Filter))), content_type="text/csv"
     )
 
 
 def export_json(call: Call) -> web.Response:
-    return web.json_response(text=as_json(call.service.store.log.entries(call.query(Filter))))
+    return web.json_response(text=as_json(call.household.review.entries(call.query(Filter))))

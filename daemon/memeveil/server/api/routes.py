@@ -15,9 +15,8 @@ from memeveil.server.access import Access, Caller
 from memeveil.server.api import browsers, controls, images, profiles, review, session
 from memeveil.server.api.call import Call
 from memeveil.server.host import Host
-from memeveil.service.errors import Refused
+from memeveil.service.errors import Refused, StoreError
 from memeveil.service.service import Service
-from memeveil.store.database import StoreError
 
 Right = Literal["anyone", "signed in", "owner", "unlocked", "bot or unlocked"]
 Handler = Callable[[Call], object]
@@ -50,7 +49,7 @@ ROUTES: dict[Right, dict[str, Handler]] = {
         "POST trust": profiles.trust,
         "GET profile.toml": profiles.export_file,
         "PUT profile.toml": profiles.import_file,
-        "POST sides": profiles.changing_sides,
+        "POST sides": profiles.changed_verdicts,
         "GET corrections.zip": profiles.export_corrections,
         "DELETE corrections": profiles.forget_corrections,
         "POST browser": browsers.add,
@@ -125,12 +124,12 @@ async def _require(right: Right, call: Call) -> None:
         raise Refused("forbidden", "That token does not allow this call.")
     if kind == "owner" and (pin := call.request.headers.get("Memeveil-Pin")) is not None:
         await call.household.lock.check(unquote(pin))
-        call.access.unlock(call.caller)
+        call.access.keep_unlocked(call.caller)
     if kind != "bot" and right in ("unlocked", "bot or unlocked"):
         call.household.require(call.unlocked)
         # A page reads again by itself after each change, which is no sign that anyone is there.
         if call.request.method != "GET":
-            call.access.unlock(call.caller)
+            call.access.keep_unlocked(call.caller)
 
 
 def _error(code: str, message: str) -> web.Response:

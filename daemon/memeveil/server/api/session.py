@@ -28,12 +28,10 @@ async def open_page(call: Call) -> str:
 async def unlock(call: Call) -> None:
     await call.household.lock.check((await call.body(_Pin)).pin)
     call.access.unlock(call.caller)
-    call.household.changes.announce()
 
 
 def lock(call: Call) -> None:
-    call.caller.unlocked_at = None
-    call.household.changes.announce()
+    call.access.lock(call.caller)
 
 
 async def set_pin(call: Call) -> str:
@@ -47,10 +45,8 @@ async def recover(call: Call) -> str:
 
 def remove_pin(call: Call) -> None:
     call.household.lock.remove()
-    call.household.changes.announce()
 
 
 def _opened(call: Call, recovery_code: str) -> str:
     call.access.unlock(call.caller)
-    call.household.changes.announce()
     return recovery_code

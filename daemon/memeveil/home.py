@@ -1,4 +1,4 @@
-"""Where things are kept."""
+"""The folders that hold this account's data and caches."""
 
 import os
 from pathlib import Path
@@ -11,7 +11,7 @@ def data_folder() -> Path:
 
 
 def cache_folder() -> Path:
-    """For what can be made again: built models and training features."""
+    """Returns the folder for what can be made again: built models and training features."""
     home = chosen_home()
     return home / "cache" if home else platformdirs.user_cache_path("memeveil", appauthor=False)
 

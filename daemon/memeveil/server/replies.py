@@ -1,0 +1,92 @@
+"""What the daemon sends to a browser. docs/protocol.md describes each message."""
+
+from typing import Literal
+
+import msgspec
+from aiohttp import web
+
+from memeveil.policy.decide import Action
+from memeveil.policy.profile import Veiling
+from memeveil.server.messages import Message
+
+
+class Reply(Message):
+    pass
+
+
+class Challenge(Reply):
+    version: int
+    nonce: str
+    proof: str
+
+
+class Welcome(Reply):
+    credit: int
+    max_bytes: int
+    max_frames: int
+
+
+class Pong(Reply):
+    pass
+
+
+class Status(Reply):
+    state: Literal["preparing", "ready", "broken"]
+    provider: str
+    detail: str
+    progress: float | None
+
+
+class Policy(Reply):
+    revision: int
+    profile: str
+    paused: bool
+    pause_is_timed: bool
+    locked: bool
+    keeps_log: bool
+    preset: str
+    sites: dict[str, str]
+    topics: tuple[str, ...]
+    unchecked: Veiling
+    waiting: Veiling
+
+
+class Stale(Reply):
+    hashes: list[str]
+
+
+class Done(Reply):
+    id: int
+
+
+class Address(Reply):
+    id: int
+    url: str
+
+
+class Verdict(Reply):
+    id: int
+    hash: str
+    revision: int
+    action: Action | Literal["show"]
+    category: str | None
+
+
+class Reasons(Reply):
+    id: int
+    category: str | None
+    caption: str
+    words: list[str]
+    regions: list[tuple[float, float, float, float]]
+
+
+class Error(Reply):
+    # None if it answers no request.
+    id: int | None
+    code: str
+    message: str
+
+
+async def send(socket: web.WebSocketResponse, reply: Reply) -> None:
+    # The standard encoder escapes a lone surrogate, which an error may quote, and msgspec's raises.
+    await socket.send_json(msgspec.to_builtins(reply))

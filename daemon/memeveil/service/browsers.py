@@ -1,0 +1,59 @@
+"""The paired browsers: their pairing codes and keys, their profiles, and which are connected."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from memeveil.service.changes import Changes
+from memeveil.service.errors import StoreError
+from memeveil.store.credentials import Credentials, Pairing, credential_of
+
+
+class Browsers:
+    """A browser is known by its credential, which is the hash of its key."""
+
+    def __init__(
+        self, credentials: Credentials, changes: Changes, require_profile: Callable[[str], object]
+    ) -> None:
+        self.connected: Counter[str] = Counter()
+        self._credentials, self._changes, self._require_profile = credentials, changes, require_profile
+
+    def pairings(self) -> dict[str, Pairing]:
+        return self._credentials.pairings()
+
+    def invite(self, profile: str, *, standing: bool = False) -> bytes:
+        """Returns the secret of a new pairing code. A standing one works any number of times."""
+        self._require_profile(profile)
+        return self._credentials.invite(profile, standing=standing)
+
+    def invitation(self, credential: str) -> bytes | None:
+        """Returns the secret of a pairing code that still works."""
+        return self._credentials.invitation(credential)
+
+    def redeem(self, invitation: str, key: bytes, name: str) -> str | None:
+        """Trades a pairing code for a pairing, and returns its credential. None if the code is used up."""
+        return credential_of(key) if self._credentials.redeem(invitation, key, name) else None
+
+    def assign(self, credential: str, profile: str) -> None:
+        self._require_profile(profile)
+        self._credentials.assign(credential, profile)
+
+    def revoke(self, credential: str) -> None:
+        self._credentials.revoke(credential)
+
+    @contextmanager
+    def connection_of(self, credential: str) -> Iterator[None]:
+        """Counts a browser as connected for as long as the block runs."""
+        self.connected[credential] += 1
+        self.note_seen(credential)
+        self._changes.announce()
+        try:
+            yield
+        finally:
+            self.connected -= Counter([credential])
+            self.note_seen(credential)
+            self._changes.announce()
+
+    def note_seen(self, credential: str) -> None:
+        with suppress(StoreError):  # A full disk is no reason to stop filtering.
+            self._credentials.note_seen(credential)

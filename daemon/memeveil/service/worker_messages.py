@@ -1,0 +1,110 @@
+"""The messages between the daemon and its worker process."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from memeveil.judge.errors import Unjudgeable
+from memeveil.judge.evidence import Evidence, Judging, Reasons
+from memeveil.judge.topics import Topic
+
+Result = TypeVar("Result", covariant=True)
+
+
+class Request(ABC, Generic[Result]):
+    @abstractmethod
+    def run(self, judge: Judging) -> Result:
+        """Does the work, in the worker process."""
+
+
+@dataclass(frozen=True)
+class JudgeImage(Request[Evidence]):
+    files: list[bytes]
+    thresholds: Mapping[str, float] | None
+
+    def run(self, judge: Judging) -> Evidence:
+        return judge.judge(self.files, self.thresholds)
+
+
+@dataclass(frozen=True)
+class ExplainImage(Request[Reasons]):
+    files: list[bytes]
+    category: str
+
+    def run(self, judge: Judging) -> Reasons:
+        return judge.explain(self.files, self.category)
+
+
+@dataclass(frozen=True)
+class EmbedTopic(Request[Topic]):
+    phrase: str
+
+    def run(self, judge: Judging) -> Topic:
+        return judge.topic(self.phrase)
+
+
+@dataclass(frozen=True)
+class Succeeded(Generic[Result]):
+    result: Result
+
+
+@dataclass(frozen=True)
+class Failed:
+    error: Unjudgeable
+
+
+@dataclass(frozen=True)
+class DeviceFailed:
+    """The graphics card failed, during a request or while the models loaded."""
+
+    cause: str
+
+
+@dataclass(frozen=True)
+class Exited:
+    """Stands in for the messages of a process that has ended."""
+
+
+Reply = Succeeded[Result] | Failed | DeviceFailed | Exited
+
+
+@dataclass(frozen=True)
+class Call:
+    """A request, with the number that its answer will carry. Answers come in any order."""
+
+    number: int
+    request: Request[object]
+
+
+@dataclass(frozen=True)
+class Answer:
+    number: int
+    reply: Reply[object]
+
+
+@dataclass(frozen=True)
+class Progress:
+    detail: str
+    # How much of a download has arrived, from 0 to 1.
+    share: float | None
+
+
+@dataclass(frozen=True)
+class Ready:
+    provider: str
+    # How many requests it takes at the same time.
+    at_once: int
+
+
+@dataclass(frozen=True)
+class RestartNeeded:
+    """Building the models left the process bloated, so a fresh one should load them."""
+
+
+@dataclass(frozen=True)
+class LoadFailed:
+    cause: str
+
+
+LoadEvent = Progress | Ready | RestartNeeded | LoadFailed | DeviceFailed | Exited
