@@ -1,8 +1,9 @@
-"""Fonts and wrapped text. The fonts come with matplotlib, so drawings are the same on every machine."""
+"""Fonts and wrapped text. The fonts come with matplotlib and Pillow, so drawings are the same everywhere."""
 
 import random
 from functools import cache
 from pathlib import Path
+from typing import cast
 
 import matplotlib
 from PIL import ImageFont
@@ -10,12 +11,15 @@ from PIL import ImageFont
 FONT_FOLDER = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
 BOLD = ("DejaVuSans-Bold", "DejaVuSerif-Bold", "STIXGeneralBol", "DejaVuSans-BoldOblique")
 PLAIN = ("DejaVuSans", "DejaVuSerif", "STIXGeneral", "DejaVuSansMono")
+BUILT_INTO_PILLOW = "Aileron"
 
 Colour = tuple[int, int, int]
 
 
 @cache
 def font(name: str, size: int) -> ImageFont.FreeTypeFont:
+    if name == BUILT_INTO_PILLOW:
+        return cast(ImageFont.FreeTypeFont, ImageFont.load_default(size))
     return ImageFont.truetype(FONT_FOLDER / f"{name}.ttf", size)
 
 
