@@ -32,6 +32,8 @@ class Example:
     text: str = ""
     too_small_to_read: bool = False
     kind: str = ""
+    # Whether the words, the picture or both do the harm, where the source says.
+    harm_lies_in: str = ""
 
     @property
     def harmless(self) -> bool:

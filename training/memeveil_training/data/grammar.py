@@ -19,6 +19,7 @@ class Sentence:
     split: Split
     labels: Mapping[str, float]
     kind: str = ""
+    language: str = "en"
 
 
 def fill(template: str, rng: random.Random) -> str:

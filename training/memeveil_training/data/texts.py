@@ -1,0 +1,27 @@
+"""The corpus's text sets that share one layout, under `text/more`."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+from typing import cast
+
+from memeveil_training.data.example import Split
+from memeveil_training.data.grammar import Sentence
+
+LABELLED_SETS = (
+    *("captions", "hahackathon", "sbic", "pridemm", "measuring-hate", "edos", "cad", "gab", "hatexplain"),
+    *("formspring", "gahd", "germeval", "fortuna", "told-br", "cold"),
+)
+UNLABELLED_SETS = ("imgflip", "jokes")
+COLUMNS = ("hate", "bullying", "offensive", "self_harm", "sexual", "violent")
+
+
+def csv_rows(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def read_text_set(corpus: Path, name: str) -> Iterator[Sentence]:
+    for row in csv_rows(corpus / "text" / "more" / f"{name}.csv"):
+        labels = {column: float(row[column]) for column in COLUMNS if row.get(column)}
+        yield Sentence(name, row["text"], cast("Split", row["split"]), labels, language=row["language"])
