@@ -9,8 +9,8 @@ from sklearn.metrics import roc_auc_score
 from memeveil.judge.stages import Material, StageRunner
 from memeveil.models.shelf import Shelf
 from memeveil_training.data.example import CATEGORIES, HARMLESS, Example, split_by
-from memeveil_training.evaluation.figures import auroc, share
 from memeveil_training.export.head import export_head
+from memeveil_training.figures import auroc, share
 from memeveil_training.head.fit import Aids, calibrated_head, fit_head, logits_of
 from memeveil_training.head.labels import with_implied
 from memeveil_training.head.model import Sight

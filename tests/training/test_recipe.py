@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from memeveil_training.errors import TrainingError
+from memeveil_training.loop import half_precision, rate_share
+from memeveil_training.results import read_plan, recipes_of
 from memeveil_training.systems.metrics import majority_baseline, matching_offsets, measure
 from memeveil_training.systems.recipe import change_of, load_recipe
-from memeveil_training.systems.results import read_plan, recipes_of
-from memeveil_training.systems.trainer import half_precision, rate_share
 
 
 def test_every_row_of_the_results_is_a_valid_recipe_of_its_own():
@@ -69,3 +69,8 @@ def test_matched_answers_come_as_often_as_the_true_ones(seed, scale):
     logits, labels = scale * rng.normal([5, 0, -3], size=(400, 3)), rng.choice(3, 400, p=[0.1, 0.3, 0.6])
     said = (logits + matching_offsets(logits, labels)).argmax(axis=1)
     assert np.abs(np.bincount(said) - np.bincount(labels)).max() <= 4
+
+
+def test_a_ramp_ends_at_its_final_rate():
+    ramp = load_recipe("simclip", {"training": {"schedule": "ramp", "final_rate": 0.5}}).training
+    assert [rate_share(ramp, step, 10) for step in (0, 49, 99)] == pytest.approx([0.0995, 0.75, 0.5])

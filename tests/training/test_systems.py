@@ -14,16 +14,17 @@ from memeveil.judge.stages import Material, StageRunner
 from memeveil.models.pack import Pack
 from memeveil.models.shelf import Shelf
 from memeveil.store.store import Store
+from memeveil_training import loop
 from memeveil_training.errors import TrainingError
 from memeveil_training.export.open_clip import as_data
-from memeveil_training.export.system import chances_of
+from memeveil_training.results import Row, Runs, Table, section_of
 from memeveil_training.systems import trainer as training
 from memeveil_training.systems.batches import Cached, Live
 from memeveil_training.systems.dataset import load_dataset
+from memeveil_training.systems.export import chances_of
 from memeveil_training.systems.network import Network
 from memeveil_training.systems.recipe import load_recipe
 from memeveil_training.systems.record import Record
-from memeveil_training.systems.results import Row, Runs, Table, section_of
 from memeveil_training.systems.run import claim, run
 from tests.support.client import Client
 from tests.support.daemon import Daemon, memeveil
@@ -85,23 +86,23 @@ def test_it_learns_and_its_pack_agrees_with_torch(
 
 def test_a_killed_run_goes_on_to_the_same_weights(recipe_for, drawn_set, cache, tmp_path, monkeypatch):
     recipe = recipe_for("multitask", epochs=2, augment=1, **FINE_TUNED)
-    dataset, steps, real_step = load_dataset(recipe, drawn_set, cache), [], training.Trainer._step
+    dataset, steps, real_step = load_dataset(recipe, drawn_set, cache), [], training.Trainer._training_loss
     whole = run(recipe, dataset, cache, tmp_path, with_pack=False).network.state_dict()
 
-    def step(self, rows, number, *rest):
-        steps.append(number)
+    def step(self, rows, epoch):
+        steps.append(rows.tolist())
         if len(steps) == 10:
             raise KeyboardInterrupt
-        return real_step(self, rows, number, *rest)
+        return real_step(self, rows, epoch)
 
-    monkeypatch.setattr(training.Trainer, "_step", step)
-    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(training.Trainer, "_training_loss", step)
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     killed = tmp_path / "killed"
     assert not claim(recipe, killed)
     with pytest.raises(KeyboardInterrupt):
         run(recipe, dataset, cache, killed, with_pack=False)
     resumed = run(recipe, dataset, cache, killed, with_pack=False).network.state_dict()
-    assert steps[9:11] == [9, 9] and claim(recipe, killed)
+    assert steps[9] == steps[10] != steps[0] and claim(recipe, killed)
     assert all(torch.equal(whole[name], resumed[name]) for name in whole)
     with pytest.raises(TrainingError, match="another recipe"):
         claim(recipe_for("multitask"), killed)

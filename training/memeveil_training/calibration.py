@@ -1,6 +1,8 @@
-"""The rates that every pack is calibrated at, and the operating points of one that saw only memes."""
+"""The one way from scores to a pack's operating points: thresholds with known false-alarm rates."""
 
 import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,31 +13,109 @@ LADDER = {
     **{0.01: 0.001, 0.02: 0.002, 0.03: 0.003, 0.05: 0.005, 0.07: 0.007, 0.10: 0.01},
     **{0.13: 0.016, 0.17: 0.025, 0.21: 0.037, 0.25: 0.05, 0.32: 0.07, 0.40: 0.10, 0.50: 0.15},
 }
-HIGHEST = 1 - 1e-6
+LOWEST, HIGHEST = 1e-6, 1 - 1e-6
 
 
-def operating_points(scores: np.ndarray, targets: np.ndarray, categories: list[str]) -> list[OperatingPoint]:
-    """`scores` come from memes that the model was not fitted on. Each has a column for each category."""
-    return [_operating_point(rate, scores, targets, categories) for rate in LADDER]
+@dataclass(frozen=True)
+class Limit:
+    """Rows that should be left alone, and how many of them may be flagged at each rate of the ladder."""
+
+    rows: np.ndarray
+    allowed: Callable[[float], float]
 
 
-def _operating_point(
-    rate: float, scores: np.ndarray, targets: np.ndarray, categories: list[str]
-) -> OperatingPoint:
-    fine = ~targets.any(axis=1)
-    # The categories share the rate. A new fine image is as likely to take any rank as these were.
-    allowed = max(0, math.floor(rate / len(categories) * (fine.sum() + 1)) - 1)
-    thresholds = np.clip(-np.sort(-scores[fine], axis=0)[allowed] + 1e-6, 1e-6, HIGHEST)
-    flags = scores >= thresholds
-    columns = list(enumerate(categories))
-    return OperatingPoint(
-        rate,
-        dict(zip(categories, thresholds.tolist(), strict=True)),
-        float(flags[fine].any(axis=1).mean()),
-        None,
-        {name: float(flags[targets[:, at]].any(axis=1).mean()) for at, name in columns},
-        {
-            name: Effect(float(flags[targets[:, at], at].mean()), float(flags[fine, at].mean()), None)
-            for at, name in columns
-        },
+def expected_within(rows: np.ndarray, thresholds: int, share: Callable[[float], float] = float) -> Limit:
+    """Returns the limit at which `share` of new rows like these are expected to be flagged.
+
+    A new row is as likely to take any rank as these were, so each threshold costs one row more than it shows.
+    """
+    return Limit(rows, lambda rate: max(0, math.floor(share(rate) * (rows.sum() + 1)) - thresholds))
+
+
+def operating_points(
+    scores: np.ndarray,
+    categories: Sequence[str],
+    harmless: np.ndarray,
+    positives: Mapping[str, np.ndarray],
+    *,
+    ordinary: np.ndarray | None = None,
+    limits: Sequence[Limit] | None = None,
+    weights: Callable[[float], Sequence[float]] | None = None,
+) -> list[OperatingPoint]:
+    """Lowers each category's threshold as far as the limits allow, for each rate of the ladder.
+
+    `scores` has a column for each category, and rows that the model was not fitted on. `harmless`,
+    `positives` and `ordinary` mark the rows that the points report on. With no `limits`, each rate holds
+    for the harmless rows. `weights` deals the false alarms out among the categories: equally unless given.
+    """
+    descent = _Descent(scores, harmless, limits or [expected_within(harmless, len(categories))])
+    points = []
+    for rate in LADDER:
+        # It goes on from the last rung, so that a stricter setting never shows more.
+        thresholds = descent.lower(rate, np.array(weights(rate) if weights else [1.0] * len(categories)))
+        flags = scores >= thresholds
+        flagged, alone = flags.any(axis=1), dict(zip(categories, flags.T, strict=True))
+        points.append(
+            OperatingPoint(
+                rate,
+                dict(zip(categories, thresholds.tolist(), strict=True)),
+                _share(flagged[harmless]),
+                None if ordinary is None else _share(flagged[ordinary]),
+                {name: _share(flagged[rows]) for name, rows in positives.items()},
+                {
+                    name: Effect(
+                        _share(alone[name][rows]),
+                        _share(alone[name][harmless]),
+                        None if ordinary is None else _share(alone[name][ordinary]),
+                    )
+                    for name, rows in positives.items()
+                },
+            )
+        )
+    return points
+
+
+def points_from_labels(
+    scores: np.ndarray, targets: np.ndarray, categories: list[str]
+) -> list[OperatingPoint]:
+    """Calibrates a pack that saw only memes. `targets` marks each category's memes, as columns."""
+    return operating_points(
+        scores, categories, ~targets.any(axis=1), dict(zip(categories, targets.T, strict=True))
     )
+
+
+class _Descent:
+    """Lets the categories take turns at flagging one more of the limited rows, highest score first."""
+
+    def __init__(self, scores: np.ndarray, harmless: np.ndarray, limits: Sequence[Limit]) -> None:
+        membership = np.stack([limit.rows for limit in limits], axis=1)
+        limited = membership.any(axis=1)
+        self._limits, self._membership = limits, membership[limited]
+        self._scores, self._harmless = scores[limited].astype(float), harmless[limited]
+        self._order = np.argsort(-self._scores, axis=0, kind="stable")
+        self._flagged = np.zeros(len(self._scores), bool)
+        self._counts = np.zeros(len(limits), int)
+        # By category: how many rows it has passed, and how many of those are harmless memes.
+        self._passed, self._alarms = np.zeros((2, scores.shape[1]), int)
+        self._is_on = np.zeros(scores.shape[1], bool)
+
+    def lower(self, rate: float, weights: np.ndarray) -> np.ndarray:
+        allowed, moving = np.array([limit.allowed(rate) for limit in self._limits]), weights > 0
+        self._is_on |= moving
+        while moving.any():
+            column = min(np.flatnonzero(moving), key=lambda at: (self._alarms[at] + 1) / weights[at])
+            row = self._order[self._passed[column], column]
+            counts = self._counts + self._membership[row] * (not self._flagged[row])
+            if (counts > allowed).any() or self._passed[column] == len(self._order) - 1:
+                moving[column] = False
+            else:
+                self._counts, self._flagged[row] = counts, True
+                self._passed[column] += 1
+                self._alarms[column] += self._harmless[row]
+        columns = np.arange(len(weights))
+        highest_spared = self._scores[self._order[self._passed, columns], columns]
+        return np.where(self._is_on, (highest_spared + LOWEST).clip(max=HIGHEST), HIGHEST)
+
+
+def _share(flags: np.ndarray) -> float:
+    return round(float(flags.mean()), 4)

@@ -12,11 +12,11 @@ from torch import Tensor, nn
 from memeveil.models.manifest import Output, Stage, Tone
 from memeveil_training.data.example import Split
 from memeveil_training.data.questions import EMOTION, HUMOUR, SARCASM, SENTIMENT, Question
-from memeveil_training.evaluation.figures import Figure, share
-from memeveil_training.evaluation.sections import Section
 from memeveil_training.export.graph import export_graph
 from memeveil_training.features import Features
+from memeveil_training.figures import Figure, share
 from memeveil_training.language.model import TEXT_CATEGORIES
+from memeveil_training.markdown import Section
 from memeveil_training.systems.batches import Cached
 from memeveil_training.systems.dataset import load_dataset
 from memeveil_training.systems.recipe import load_recipe

@@ -43,7 +43,7 @@ def _fit(arguments: Namespace) -> None:
 
 
 def _results(arguments: Namespace) -> None:
-    from memeveil_training.systems.results import write_results
+    from memeveil_training.results import write_results
 
     write_results(arguments.corpus, cache_folder() / "training", arguments.out)
     print(f"Wrote {arguments.out}")

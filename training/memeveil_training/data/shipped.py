@@ -11,9 +11,10 @@ from pathlib import Path, PurePosixPath
 import openpyxl
 
 from memeveil.files import is_system_file
-from memeveil.moderation.tables import HEADER_WITHIN
 from memeveil_training.errors import TrainingError
 
+# A title and notes may stand above the header.
+HEADER_WITHIN = 30
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".png", ".gif", ".webp", ".bmp", ".avif"}
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from memeveil.models.pack import Pack
 from memeveil_training.data.example import CATEGORIES, stable_share
-from memeveil_training.evaluation.figures import auroc, share
 from memeveil_training.evaluation.sections import OWN_CATEGORY, Scored, Section
+from memeveil_training.figures import auroc, share
 from memeveil_training.head.fit import Aids, calibrated_head, fit_head, logits_of
 from memeveil_training.head.model import Sight
 from memeveil_training.table import Table

@@ -1,13 +1,13 @@
 """Writes the report: Markdown, with one figure of plots."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import roc_curve
 
-from memeveil_training.evaluation.sections import OWN_CATEGORY, Scored, Section
+from memeveil_training.evaluation.sections import OWN_CATEGORY, Scored
+from memeveil_training.markdown import Section, markdown_section
 
 INTRODUCTION = """# Evaluation
 
@@ -24,14 +24,6 @@ def write_report(sections: list[Section], test: Scored, unseen: dict[str, Scored
     parts = [INTRODUCTION.format(pack=test.pack.id), *map(markdown_section, sections)]
     (path := folder / "report.md").write_text("\n".join(parts), encoding="utf-8")
     return path
-
-
-def markdown_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in [columns, ["---"] * len(columns), *rows])
-
-
-def markdown_section(section: Section) -> str:
-    return f"## {section.title}\n\n{section.method}\n\n{markdown_table(section.columns, section.rows)}"
 
 
 def _plots(test: Scored, unseen: dict[str, Scored]) -> Figure:

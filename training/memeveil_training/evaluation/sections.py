@@ -8,21 +8,14 @@ import numpy as np
 from memeveil.models.pack import Pack
 from memeveil.policy.decide import decide
 from memeveil.policy.profile import PRESETS
-from memeveil_training.evaluation.figures import auroc, share
+from memeveil_training.figures import auroc, share
+from memeveil_training.markdown import Section
 from memeveil_training.table import Table
 
 OWN_CATEGORY = {"harm-c": "harmful", "religious-hate": "hate", "multibully": "bullying"}
 # Swearing and abuse that is not hate: a filter for offence and bullying may rightly blur these.
 ABUSE_THAT_IS_NOT_HATE = ("profanity_nh", "target_group_nh", "target_indiv_nh", "target_obj_nh")
 KIND_MENTIONS = ("ident_neutral_nh", "ident_pos_nh")
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    method: str
-    columns: list[str]
-    rows: list[list[object]]
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ from memeveil.models.shelf import FULL
 from memeveil.policy.profile import PRESETS
 from memeveil_training.data.corpus import Corpus
 from memeveil_training.errors import TrainingError
-from memeveil_training.evaluation.figures import auroc
-from memeveil_training.evaluation.report import markdown_section
 from memeveil_training.evaluation.sections import Scored, Section
 from memeveil_training.features import Features
+from memeveil_training.figures import auroc
 from memeveil_training.gate import is_cleared, outputs_of, unread
+from memeveil_training.markdown import markdown_section
 from memeveil_training.table import Encoders
 
 INTRODUCTION = """# The cost of the shortcuts

@@ -8,8 +8,8 @@ from transformers import AutoModel, AutoTokenizer
 
 from memeveil.models.manifest import Pixels, Tokens
 from memeveil_training.export.graph import pack_file
+from memeveil_training.export.pooling import masked_mean
 from memeveil_training.export.tower import Tower, hub_file
-from memeveil_training.systems.views import masked_mean
 
 CHECKPOINT = "model.safetensors"
 

@@ -11,9 +11,9 @@ from memeveil.moderation.labels import FINE, LEAST_TO_TRAIN
 from memeveil.moderation.tables import LabelError
 from memeveil.policy.decide import decide
 from memeveil.policy.profile import PRESETS
-from memeveil_training.calibration import operating_points
+from memeveil_training.calibration import points_from_labels
 from memeveil_training.data.reposts import repost_groups
-from memeveil_training.evaluation.figures import auroc
+from memeveil_training.figures import auroc
 from memeveil_training.own.export import export_pack
 from memeveil_training.own.probe import Folds, features_of, fit_probe
 
@@ -34,7 +34,7 @@ def train(base: Pack, evidence: list[Evidence], names: list[str], folder: Path) 
     seen, held_out = _folds(labels, groups)[0]
     targets = labels[seen, None] == np.array(categories)
     probe, unseen_scores = fit_probe(features[seen], targets, _folds(labels[seen], groups[seen]))
-    points = operating_points(unseen_scores, targets, categories)
+    points = points_from_labels(unseen_scores, targets, categories)
     pack = export_pack(base, probe, categories, points, folder)
 
     own_scores = [

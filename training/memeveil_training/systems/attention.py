@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from memeveil_training.systems.views import masked_mean, softmax_over_tokens
+from memeveil_training.export.pooling import masked_mean
+from memeveil_training.systems.views import softmax_over_tokens
 
 
 class MultiHopAttention(nn.Module):

@@ -3,10 +3,11 @@
 import torch
 from torch import Tensor, nn
 
+from memeveil_training.export.pooling import masked_mean
 from memeveil_training.systems.attention import MultiHopAttention, StackedAttention
 from memeveil_training.systems.cca import cca_loss
 from memeveil_training.systems.recipe import CCA_ROWS_FOR_EACH_DIRECTION, HciLab
-from memeveil_training.systems.views import Fusion, Views, masked_mean
+from memeveil_training.systems.views import Fusion, Views
 
 WIDTH = 512
 HEAD_WIDTH = 100

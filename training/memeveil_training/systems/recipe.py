@@ -12,14 +12,12 @@ from msgspec import Meta, Struct
 from memeveil_training.data.published import SETS
 from memeveil_training.data.questions import Tasks
 from memeveil_training.errors import TrainingError
+from memeveil_training.loop import Chance, Optimization, Size
 
 BUILT_IN = Path(__file__).parent / "recipes"
 # Fewer rows for each direction, and the correlations that deep CCA finds are mostly chance.
 CCA_ROWS_FOR_EACH_DIRECTION = 4
 
-Count = Annotated[int, Meta(ge=1)]
-Size = Annotated[float, Meta(ge=0, le=1e6)]
-Chance = Annotated[float, Meta(ge=0, lt=1)]
 Inputs = Literal["both", "picture", "caption"]
 Metric = Literal["accuracy", "precision", "recall", "macro_f1", "weighted_f1", "auroc"]
 
@@ -69,20 +67,10 @@ class HciLab(MultiTask, frozen=True, kw_only=True, tag="hcilab"):
     cca_width: Annotated[int, Meta(ge=3)] = 8
 
 
-class Training(Section, frozen=True, kw_only=True):
-    seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
+class Training(Optimization, frozen=True, kw_only=True):
     backbones: Literal["frozen", "fine-tuned"]
-    optimizer: Literal["adamw", "adam"] = "adamw"
-    rate: Annotated[float, Meta(gt=0, le=1)]
     # Of the backbones, as a share of `rate`.
     backbone_rate: Size = 1.0
-    weight_decay: Size
-    schedule: Literal["constant", "linear", "cosine-restarts"] = "constant"
-    warm_up: Chance = 0.0
-    restart_epochs: Count = 50
-    batch: Count
-    epochs: Count
-    patience: Count = 1000
     select: Metric = "macro_f1"
     focal_gamma: Size = 0.0
     balance: bool = True
@@ -90,8 +78,6 @@ class Training(Section, frozen=True, kw_only=True):
     # With frozen backbones, how many augmented copies of each picture are cached. Otherwise 1 turns it on.
     augment: Annotated[int, Meta(ge=0, le=20)] = 0
     decide: Literal["likeliest", "matched"] = "likeliest"
-    device: Literal["auto", "cpu", "cuda"] = "auto"
-    precision: Literal["auto", "mixed", "full"] = "auto"
 
 
 class Recipe(Section, frozen=True):

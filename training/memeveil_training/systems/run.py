@@ -6,9 +6,9 @@ from pathlib import Path
 import torch
 
 from memeveil_training.errors import TrainingError
-from memeveil_training.export.system import export_system
 from memeveil_training.systems.batches import Batches, Cached, Live
 from memeveil_training.systems.dataset import OCR, Dataset
+from memeveil_training.systems.export import export_system
 from memeveil_training.systems.metrics import majority_baseline
 from memeveil_training.systems.network import through
 from memeveil_training.systems.recipe import Recipe, load_recipe

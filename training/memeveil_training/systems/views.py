@@ -27,12 +27,6 @@ class Fusion(nn.Module):
         """Sees a sample of the training split once, before the first step."""
 
 
-def masked_mean(tokens: Tensor, mask: Tensor | None) -> Tensor:
-    if mask is None:
-        return tokens.mean(1)
-    return (tokens * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
-
-
 def softmax_over_tokens(scores: Tensor, mask: Tensor | None) -> Tensor:
     """`scores` is (batch, tokens, anything). Padding gets no weight."""
     return (scores if mask is None else scores.masked_fill(~mask[..., None], -torch.inf)).softmax(1)

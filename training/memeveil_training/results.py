@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from memeveil.models.pack import DEFAULT_PACK, Pack, fingerprint
-from memeveil_training.evaluation.report import markdown_section, markdown_table
+from memeveil_training.markdown import markdown_section, markdown_table
 from memeveil_training.systems.dataset import Dataset, load_dataset
 from memeveil_training.systems.metrics import Metrics, task_scores
 from memeveil_training.systems.recipe import Metric, Recipe, load_recipe

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from memeveil.models.manifest import FORMAT, Input, Manifest, Ocr, Output, PackFile, Stage, Tokens, Tone
 from memeveil.models.pack import Pack
-from memeveil_training.calibration import operating_points
+from memeveil_training.calibration import points_from_labels
 from memeveil_training.data.example import CATEGORIES
 from memeveil_training.data.questions import Question
 from memeveil_training.export.graph import export_graph
@@ -69,7 +69,7 @@ def export_system(
         ocr,
         [*stages, Stage("scores", scores, {"answers": Output("answers")})],
         categories,
-        operating_points(picker(chances_of(logits)).detach().numpy(), targets, categories),
+        points_from_labels(picker(chances_of(logits)).detach().numpy(), targets, categories),
         tone=Tone("answers", {question.name: list(question.answers) for question in questions}),
     )
     (pack := Pack(folder, manifest)).save()
