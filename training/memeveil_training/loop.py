@@ -28,7 +28,7 @@ EpochFigures = tuple[float, float, float]
 
 
 class Optimization(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """How a model is optimized. It is the core of a recipe's `[training]`, which docs/systems.md describes."""
+    """How a model is optimized: the core of a recipe's `[training]`. docs/systems.md describes it."""
 
     seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
     optimizer: Literal["adamw", "adam"] = "adamw"
@@ -173,7 +173,7 @@ def device_for(settings: Optimization) -> torch.device:
 
 
 def half_precision(settings: Optimization, device: torch.device) -> torch.dtype | None:
-    """Returns the 16-bit type to compute in, if any. Most processors are slow at it, so they must be asked."""
+    """Returns the 16-bit type to compute in, if any. Most processors are slow at it, so it is opt-in."""
     if settings.precision == "full" or (settings.precision == "auto" and device.type == "cpu"):
         return None
     lacks_bfloat = device.type == "cuda" and not torch.cuda.is_bf16_supported(including_emulation=False)

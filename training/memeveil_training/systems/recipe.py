@@ -74,7 +74,7 @@ class Training(Optimization, frozen=True, kw_only=True):
     select: Metric = "macro_f1"
     focal_gamma: Size = 0.0
     balance: bool = True
-    task_weights: dict[str, Size] = {}
+    task_weights: dict[str, Size] = msgspec.field(default_factory=dict)
     # With frozen backbones, how many augmented copies of each picture are cached. Otherwise 1 turns it on.
     augment: Annotated[int, Meta(ge=0, le=20)] = 0
     decide: Literal["likeliest", "matched"] = "likeliest"
