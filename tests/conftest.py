@@ -5,8 +5,8 @@ import pytest
 from hypothesis import settings
 
 from memeveil.judge.judge import Judge
+from memeveil.models.model_cache import ModelCache
 from memeveil.models.pack import Pack
-from memeveil.models.shelf import Shelf
 from memeveil.service.household import Household
 from memeveil.service.service import Service
 from memeveil.service.worker import Worker
@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def real_judge():
-    return Judge(Pack.open(), Shelf(SHARED_MODELS))
+    return Judge.load(Pack.open(), ModelCache(SHARED_MODELS))
 
 
 @pytest.fixture

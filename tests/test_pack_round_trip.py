@@ -7,8 +7,8 @@ from PIL import Image
 
 from memeveil.bench.measure import time_images
 from memeveil.bench.subjects import Daemon
-from memeveil.judge.stages import Material
-from memeveil.service.queue import Ticket
+from memeveil.service.household import Household
+from memeveil.service.queue import JobPriority
 from memeveil.service.service import Service, Viewer
 from memeveil.service.worker import Worker
 from memeveil.service.worker_process import PackLoader
@@ -25,23 +25,15 @@ def pack(tmp_path_factory):
 
 
 def evaluated(pack, folder):
-    paths = [folder / f"{number}.png" for number in range(len(IMAGES))]
-    for path, data in zip(paths, IMAGES, strict=True):
-        path.write_bytes(data)
-    features, (colours, words, verdict) = Features(folder, pack.folder), pack.manifest.stages
-    redness = features.of_pictures(colours, paths)
-    rudeness = features.of_texts(words, features.captions(pack.manifest.ocr, paths))
-    return [
-        features.runner(verdict).run(Material(outputs={"colours": seen[None], "words": read})).item()
-        for seen, read in zip(redness, rudeness, strict=True)
-    ]
+    judge = Features(folder, pack.folder).judge(pack)
+    return [judge.judge([data]).scores.categories["bullying"] for data in IMAGES]
 
 
 async def test_serving_gives_the_scores_that_evaluation_gives(pack, store, tmp_path):
     expected = evaluated(pack, tmp_path)
-    with closing(Service(pack, Worker(PackLoader(pack, tmp_path / "models")), store)) as service:
+    with closing(Service(pack, Worker(PackLoader(pack, tmp_path / "models")), Household(store))) as service:
         await service.start()
-        verdicts = [await service.judge([data], Viewer(), Ticket()) for data in IMAGES]
+        verdicts = [await service.judge([data], Viewer(), JobPriority()) for data in IMAGES]
     assert [verdict.decision.flagged for verdict in verdicts] == [True, False, True]
     assert [verdict.scores["bullying"] for verdict in verdicts] == pytest.approx(expected)
 

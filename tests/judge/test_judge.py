@@ -8,17 +8,18 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from memeveil.judge.decode import FORMATS
+from memeveil.judge.evidence import EVERYTHING, Question
 from memeveil.models.pack import Pack
-from memeveil.policy.decide import decide
-from memeveil.policy.profile import PRESETS
+from memeveil.policy.profile import Profile
+from memeveil.verdict.rules import Rules
 from tests.support.memes import ABUSIVE, KIND, draw_meme, draw_picture, encoded
 
-BALANCED = Pack.open().thresholds(PRESETS["balanced"])
+RULES = Rules(Pack.open(), Profile())
 FILLER = "The committee met on Tuesday and agreed on the budget for the new library roof."
 
 
 def category(judge, data):
-    return decide(judge.judge([data], BALANCED).scores, BALANCED, {}).category
+    return RULES.decision_for(judge.judge([data], RULES.needs()), {}).category
 
 
 def page_of(lines, size, spacing):
@@ -55,8 +56,7 @@ def test_text_on_a_clear_ground_is_read(real_judge, inks, format):
     sticker = Image.new("RGBA", (400, 200), (0, 0, 0, 0))
     for top, words, ink in zip((30, 110), ("GOOD MORNING", "DEAR FRIEND"), inks, strict=True):
         ImageDraw.Draw(sticker).text((20, top), words, ink, ImageFont.load_default(44))
-    # The OCR sometimes drops a space in this tight lettering.
-    assert real_judge.judge([encoded(sticker, format)]).caption.replace(" ", "") == "GOODMORNINGDEARFRIEND"
+    assert real_judge.judge([encoded(sticker, format)]).caption == "GOOD MORNING DEAR FRIEND"
 
 
 def test_small_text_is_read_once_all_down_a_tall_strip(real_judge):
@@ -84,8 +84,10 @@ def test_odd_shapes_are_judged(real_judge, size):
 
 
 def test_reasons_find_the_word_that_hurts(real_judge):
-    reasons = real_judge.explain([encoded(draw_meme("what a fucking lovely day for a walk"))], "offensive")
-    assert "FUCKING" in reasons.words[0]
+    meme = encoded(draw_meme(caption := "what a fucking lovely day for a walk"))
+    words = real_judge.explain([meme], Question("offensive")).words
+    assert [word.text for word in words] == caption.upper().split()
+    assert [word.text for word in words if word.marked] == ["FUCKING"]
 
 
 def test_a_topic_matches_a_picture_with_no_caption(real_judge):
@@ -105,10 +107,13 @@ def test_the_daemon_loads_no_runtime_and_the_judge_no_torch():
 
 def test_the_gate_clears_a_landscape_unless_it_carries_cruel_small_print(real_judge):
     picture = draw_picture()
-    cleared, thorough = (real_judge.judge([encoded(picture)], limits) for limits in (BALANCED, None))
+    cleared, thorough = (real_judge.judge([encoded(picture)], needs) for needs in (RULES.needs(), EVERYTHING))
     assert "picture" in thorough.seconds and "picture" not in cleared.seconds
-    assert all(thorough.scores[name] <= cleared.ceilings[name] < BALANCED[name] for name in BALANCED)
-    assert cleared.likeness == thorough.likeness and thorough.ceilings is None
+    assert all(
+        thorough.scores.categories[name] <= cleared.scores.ceilings[name] < threshold
+        for name, threshold in RULES.thresholds.items()
+    )
+    assert cleared.likeness == thorough.likeness
     ImageDraw.Draw(picture).text(
         (10, 20), ABUSIVE, "white", ImageFont.load_default(14), stroke_width=1, stroke_fill="black"
     )
@@ -125,4 +130,4 @@ def test_a_meme_has_a_tone_and_a_bare_picture_none(real_judge):
 def test_specks_cannot_crowd_a_caption_out(real_judge):
     likelihood = np.zeros((1, 1, 2000, 512), np.float32)
     likelihood[..., :900:5, ::5] = likelihood[..., 1100::5, ::5] = likelihood[..., 990:1010, 50:400] = 1
-    assert len(real_judge._cascade._reader._engine._find_boxes(likelihood, (2000, 512))[0]) == 1
+    assert len(real_judge._engine._find_boxes(likelihood, (2000, 512))[0]) == 1

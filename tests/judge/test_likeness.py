@@ -2,7 +2,7 @@ import pytest
 from PIL import ImageOps
 
 from memeveil.judge.decode import decode
-from memeveil.judge.likeness import Glances, Likeness, same_caption
+from memeveil.judge.likeness import Likeness, LikenessIndex, same_caption
 from tests.support.memes import draw_meme, encoded
 
 CAPTION, OPPOSITE = "these people are welcome in our town", "these people are not welcome in our town"
@@ -20,11 +20,11 @@ COPIES = {
 def test_copies_are_recognised(change, seed):
     meme = draw_meme(CAPTION, seed)
     original, copy = Likeness.of(meme, CAPTION), Likeness.of(COPIES[change](meme), CAPTION.replace("l", "i"))
-    glances = Glances()
+    index = LikenessIndex()
     for key in ("gone", "kept"):
-        glances.add(key, original)
-    glances.remove("gone")
-    assert copy.is_copy_of(original) and glances.alike(copy) == ["kept"]
+        index.add(key, original)
+    index.remove("gone")
+    assert copy.is_copy_of(original) and index.alike(copy) == ["kept"]
 
 
 def test_another_caption_or_another_picture_is_another_meme():

@@ -10,7 +10,8 @@ from PIL import Image
 
 from memeveil.judge import limits
 from memeveil.judge.errors import Unjudgeable
-from memeveil.judge.ocr import Reader
+from memeveil.judge.ocr.engine import Recognition
+from memeveil.judge.ocr.reader import Reader
 from tests.support.memes import encoded
 
 CAPPED = """
@@ -48,17 +49,19 @@ def test_a_file_past_a_limit(limit):
     assert done.stdout.split() == [b"too_large"], done.stderr
 
 
-@pytest.mark.parametrize(("boxes", "letters"), [(limits.MAX_TEXT_BOXES + 1, 1), (300, 70)])
+@pytest.mark.parametrize(("boxes", "letters"), [(limits.MAX_TEXT_BOXES + 1, 1), (900, 70)])
 def test_too_much_text(boxes, letters):
     class Engine:
-        def find(self, _image):
+        def overview_scale(self, _size):
+            return 1
+
+        def detect(self, _image, _scale):
             return np.array([[(0, 1), (9, 1), (9, 2), (0, 2)]]) * np.ones((boxes, 1, 1))
 
-        def spell(self, _pixels, _quad):
-            return "a" * letters
+        def recognize(self, _line):
+            return Recognition([("a" * letters, 0, 1)], 1)
 
-    reader, image = Reader.__new__(Reader), Image.new("RGB", (10, 10))
-    reader._engine = Engine()
+    reader, image = Reader(Engine()), Image.new("RGB", (10, 10))
     with pytest.raises(Unjudgeable) as refusal:
         reader.read(image, reader.find(image))
     assert refusal.value.code == "too_large"

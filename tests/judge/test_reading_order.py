@@ -1,25 +1,33 @@
+import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memeveil.judge.reading_order import TextBox, caption_of, in_reading_order
+from memeveil.judge.layout.reading_order import by_direction, in_reading_order
+from tests.support.lines import line_at, turned
 
-PANELS = [
-    TextBox("title", 50, 0, 350, 30),
-    TextBox("left one", 0, 100, 150, 132),
-    TextBox("left two", 10, 128, 140, 160),
-    TextBox("right one", 250, 97, 400, 129),
-    TextBox("right two", 250, 126, 400, 158),
-    TextBox("last", 0, 304, 190, 334),
-    TextBox("line", 185, 300, 400, 330),
+PAGE = [
+    line_at("last line", 10, 200, 390, 220),
+    line_at("right two", 220, 112, 390, 132),
+    line_at("left one", 10, 90, 180, 110),
+    line_at("title", 10, 10, 390, 30),
+    line_at("right one", 220, 90, 390, 110),
+    line_at("left two", 10, 112, 180, 132),
 ]
 
 
-@given(st.permutations(PANELS))
-def test_panels_side_by_side_do_not_interleave(boxes):
-    assert caption_of(in_reading_order(boxes)) == "title left one left two right one right two last line"
+def ordered(lines):
+    return [piece.line for _, pieces in by_direction(lines) for piece in in_reading_order(pieces)]
 
 
-@given(st.lists(st.tuples(*[st.integers(0, 200)] * 2, *[st.integers(1, 60)] * 2), max_size=30))
-def test_no_box_is_lost(shapes):
-    boxes = [TextBox(str(index), x, y, x + w, y + h) for index, (x, y, w, h) in enumerate(shapes)]
-    assert sorted(in_reading_order(boxes)) == sorted(boxes)
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("degrees", [0, 20, 90, 180, -35])
+def test_captions_side_by_side_do_not_interleave_however_the_page_is_held(degrees, mirrored):
+    lines = ordered([turned(line, degrees, mirrored) for line in PAGE])
+    assert " ".join(line.text for line in lines) == "title left one left two right one right two last line"
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 300)] * 2, *[st.integers(1, 90)] * 2, st.integers(0, 359))))
+def test_no_line_is_lost_or_repeated(places):
+    lines = [turned(line_at("a", x, y, x + wide, y + high), angle) for x, y, wide, high, angle in places]
+    assert np.array_equal(sorted(map(id, ordered(lines))), sorted(map(id, lines)))

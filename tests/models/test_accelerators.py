@@ -10,7 +10,7 @@ import pytest
 
 from memeveil.models import runtime
 from memeveil.models.errors import DeviceLost
-from memeveil.models.model import Batcher, Model
+from memeveil.models.session import Batcher, OnnxSession
 
 CUDA, DIRECTML, COREML = runtime.ACCELERATORS
 
@@ -50,13 +50,13 @@ def bound(tmp_path, monkeypatch):
     onnx.save(onnx.parser.parse_model(graph), tmp_path / "model.onnx")
     monkeypatch.setattr(runtime, "accelerator", lambda: DIRECTML)
     with pytest.warns(UserWarning, match="not in available provider"):
-        return Model(tmp_path / "model.onnx", 1)
+        return OnnxSession(tmp_path / "model.onnx", 1)
 
 
 def test_bound_calls_get_their_own_rows_and_the_provider_that_runs_is_named(bound):
     inputs = np.arange(1, 201, dtype=np.float32).reshape(100, 1, 2)
     with ThreadPoolExecutor(8) as pool:
-        np.testing.assert_allclose([*pool.map(lambda x: bound.run({"x": x}), inputs)], 1 / inputs)
+        np.testing.assert_allclose([*pool.map(lambda x: bound.run({"x": x})["y"], inputs)], 1 / inputs)
     assert bound.provider == "CPU"
 
 
@@ -72,7 +72,7 @@ def test_calls_that_wait_together_share_a_batch_by_shape():
     def run(feed):
         release.wait(30)
         batches.append(feed["x"].shape)
-        return -feed["x"]
+        return {"y": -feed["x"]}
 
     batcher = Batcher(run, largest=4)
     inputs = [np.full((1, width), number) for number, width in enumerate([9, 2, 3, 2, 2, 3, 2, 2])]
@@ -85,4 +85,4 @@ def test_calls_that_wait_together_share_a_batch_by_shape():
             time.sleep(0.001)
         release.set()
     assert sorted(batches) == [(1, 2), (1, 9), (2, 3), (4, 2)]
-    assert all((result.result() == -x).all() for result, x in zip(results, inputs, strict=True))
+    assert all((result.result()["y"] == -x).all() for result, x in zip(results, inputs, strict=True))

@@ -7,8 +7,8 @@ from safetensors.numpy import save_file
 
 from memeveil.models import build, runtime
 from memeveil.models.manifest import PackFile, Stage
+from memeveil.models.model_cache import ModelCache, variant_of
 from memeveil.models.quantize import VARIANTS
-from memeveil.models.shelf import Shelf, variant_of
 from memeveil.models.sources import checksum
 
 RNG = np.random.default_rng(0)
@@ -39,7 +39,7 @@ def stage(tmp_path):
 
 @pytest.mark.parametrize("variant", [*VARIANTS, None])
 def test_a_built_stage_is_small_and_computes_the_adapted_weights(stage, tmp_path, variant):
-    model = Shelf(tmp_path / "shelf", variant).model_for(stage, tmp_path)
+    model = ModelCache(tmp_path / "model_cache", variant).model_for(stage, tmp_path)
     [output] = runtime.open_session(model).run(None, {"tokens": TOKENS})
     expected = WEIGHTS["table"][TOKENS] @ (WEIGHTS["layer"] + ADAPTER["layer.up"] @ ADAPTER["layer.down"]).T
     assert np.linalg.norm(output - expected) < 0.03 * np.linalg.norm(expected)
@@ -51,14 +51,14 @@ def test_an_interrupted_build_leaves_nothing_and_a_finished_one_needs_no_source(
         target.write_bytes(b"half")
         raise KeyboardInterrupt
 
-    shelf = Shelf(tmp_path / "shelf", "blockwise")
+    model_cache = ModelCache(tmp_path / "model_cache", "blockwise")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setitem(VARIANTS, "blockwise", half_written)
-        shelf.model_for(stage, tmp_path)
-    assert shelf.find(stage) is None
-    built = shelf.model_for(stage, tmp_path)
+        model_cache.model_for(stage, tmp_path)
+    assert model_cache.find(stage) is None
+    built = model_cache.model_for(stage, tmp_path)
     (tmp_path / "weights").unlink()
-    assert shelf.model_for(stage, tmp_path) == built
+    assert model_cache.model_for(stage, tmp_path) == built
 
 
 @pytest.mark.parametrize(
@@ -70,22 +70,23 @@ def test_the_faster_variant_is_kept_unless_the_gain_is_noise(seconds, chosen):
 
 @pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: data[:5000] + b"!" + data[5001:]])
 def test_a_damaged_model_is_built_again(stage, tmp_path, damage):
-    shelf = Shelf(tmp_path / "shelf", "dynamic")
-    whole = (model := shelf.model_for(stage, tmp_path)).read_bytes()
-    assert shelf.unbuilt([stage]) == []
+    model_cache = ModelCache(tmp_path / "model_cache", "dynamic")
+    whole = (model := model_cache.model_for(stage, tmp_path)).read_bytes()
+    assert model_cache.unbuilt([stage]) == []
     model.write_bytes(damage(whole))
-    assert shelf.unbuilt([stage]) == [stage]
-    assert shelf.build(stage, tmp_path).read_bytes() == whole
+    assert model_cache.unbuilt([stage]) == [stage]
+    assert model_cache.build(stage, tmp_path).read_bytes() == whole
 
 
 def test_an_accelerator_and_the_processor_each_get_their_own_model(stage, tmp_path, monkeypatch):
-    shelf = Shelf(tmp_path / "shelf")
+    model_cache = ModelCache(tmp_path / "model_cache")
     monkeypatch.setattr(runtime, "accelerator", lambda: runtime.CUDA)
-    half = shelf.model_for(stage, tmp_path)
+    half = model_cache.model_for(stage, tmp_path)
     monkeypatch.setattr(runtime, "accelerator", lambda: None)
-    assert variant_of(half) == "half" and variant_of(shelf.model_for(stage, tmp_path)) in VARIANTS
+    assert variant_of(half) == "half" and variant_of(model_cache.model_for(stage, tmp_path)) in VARIANTS
     outputs = [
-        runtime.open_session(path).run(None, {"tokens": TOKENS})[0] for path in (half, shelf.find(stage))
+        runtime.open_session(path).run(None, {"tokens": TOKENS})[0]
+        for path in (half, model_cache.find(stage))
     ]
     assert np.linalg.norm(outputs[0] - outputs[1]) < 0.03 * np.linalg.norm(outputs[1])
 

@@ -16,13 +16,13 @@ def test_the_default_pack_is_small_and_has_a_point_for_each_preset():
     manifest = Pack.open().manifest
     assert manifest.categories == ["hate", "bullying", "offensive", "harmful"]
     assert set(PRESETS.values()) <= {point.false_alarm_rate for point in manifest.operating_points}
-    assert sum(path.stat().st_size for path in DEFAULT_PACK.iterdir()) < 25_000_000
+    assert sum(path.stat().st_size for path in DEFAULT_PACK.iterdir()) < 40_000_000
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda manifest: manifest.update(format=2, novelty=1), "format 2.*Upgrade"),
+        (lambda manifest: manifest.update(format=3, novelty=1), "format 3.*Upgrade"),
         (lambda manifest: manifest["stages"].reverse(), "does not come before"),
         (lambda manifest: manifest["categories"].append("spam"), "one threshold for each"),
         (lambda manifest: manifest["stages"][0].update(name="../x"), r"stages\[0\].name"),

@@ -27,12 +27,12 @@ def judge(service, **viewer):
 )
 async def test_a_cleared_image_is_judged_again_for_a_stricter_setting_or_a_topic(service, profile):
     first = await judge(service, site="a.org")
-    assert first.evidence.ceilings and await service.lookup(first.hash, Viewer(site="a.org")) == first
+    assert first.is_estimated and await service.lookup(first.hash, Viewer(site="a.org")) == first
     service.household.save_profile("adult", profile, unlocked=True)
     with pytest.raises(Refused, match="upload it again"):
         await service.lookup(first.hash, Viewer(site="a.org"))
     assert (await judge(service, site="a.org")).scores["hate"] == 0.4
-    assert service.evidence.cache.get(first.hash).ceilings is None
+    assert not (await service.lookup(first.hash, Viewer(site="a.org"))).is_estimated
 
 
 async def test_a_comparison_of_settings_counts_the_images_that_it_cannot_tell_of(service):
@@ -56,7 +56,7 @@ async def test_a_setting_that_tightens_during_the_wait_gets_the_real_scores(serv
 async def test_a_correction_holds_for_an_image_that_the_gate_clears(service):
     await service.correct([borderline()], "harmful", Viewer(), JobPriority(), unlocked=True)
     verdict = await judge(service)
-    assert verdict.evidence.ceilings and verdict.decision.category == "marked"
+    assert verdict.is_estimated and verdict.decision.category == "marked"
 
 
 async def test_private_twins_in_flight_are_judged_once_and_leave_nothing(service, tmp_path):

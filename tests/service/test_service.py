@@ -1,6 +1,6 @@
 import asyncio
 
-from memeveil.judge.evidence import Evidence
+from memeveil.judge.evidence import Evidence, FullScores
 from memeveil.judge.likeness import Likeness
 from memeveil.service.cache import EvidenceCache, content_hash
 from memeveil.service.household import Household
@@ -59,7 +59,7 @@ async def test_passing_a_thumbnail_never_clears_the_full_size(service):
 def test_the_cache_is_bounded_in_bytes_and_drops_the_least_used():
     cache, evidence = (
         EvidenceCache(most_bytes=12_000),
-        Evidence({}, "", Likeness.of(draw_picture(), ""), {}, b""),
+        Evidence(FullScores({}), "", Likeness.of(draw_picture(), ""), b""),
     )
     for key in "ab":
         cache.put(key, evidence)

@@ -69,6 +69,7 @@ def test_a_profile_file_opens_whole():
 
 
 def test_a_manifest_with_no_gate_or_tone_opens_whole():
-    assert json.loads(msgspec.json.encode(Pack.open(FILES).manifest)) == json.loads(
-        (FILES / "manifest.json").read_text()
-    )
+    opened = json.loads(msgspec.json.encode(Pack.open(FILES).manifest))
+    roles = [stage.pop("role", None) for stage in opened["stages"]]
+    assert roles == ["picture_embedding", "caption_embedding", None, "scores"]
+    assert opened == json.loads((FILES / "manifest.json").read_bytes()) | {"format": 2}

@@ -12,26 +12,28 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from memeveil.judge.boxes import Box
 from memeveil.judge.decode import decode
-from memeveil.judge.evidence import Evidence, Reasons, is_cleared
+from memeveil.judge.errors import LongImage
+from memeveil.judge.evidence import EVERYTHING, Estimate, Evidence, FullScores, Grounds, MarkedWord
 from memeveil.judge.likeness import Likeness
 from memeveil.judge.thumbnail import thumbnail_of
 from memeveil.judge.topics import Topic
 from memeveil.models.errors import DeviceLost, ModelError
-from memeveil.models.manifest import Manifest, OperatingPoint, PackFile, RapidOcr, Stage
+from memeveil.models.manifest import FORMAT, Manifest, OperatingPoint, PackFile, RapidOcr, Stage
 from memeveil.models.pack import Pack
 
 CRASH, HANG = b"crash the worker", b"hang the worker"
-# What its gate takes a harmless image's score to be, at most.
-CEILING = 0.45
+# What its gate takes a harmless image's score to be, and to be at most.
+GUESS, CEILING = 0.1, 0.45
 _NO_FILE = PackFile("none", "0" * 64)
 FAST_PACK = Pack(
     Path(),
     Manifest(
-        format=1,
+        format=FORMAT,
         name="fast",
         ocr=RapidOcr(_NO_FILE, _NO_FILE, 512),
-        stages=[Stage("head", _NO_FILE, {})],
+        stages=[Stage("head", _NO_FILE, {}, role="scores")],
         categories=["hate"],
         operating_points=[
             OperatingPoint(rate, {"hate": threshold}, 0, 0, {})
@@ -66,7 +68,7 @@ class FastJudge:
     def __call__(self, announce):
         return self
 
-    def judge(self, files, thresholds=None):
+    def judge(self, files, needs=EVERYTHING):
         with (self.home / "judged").open("a") as log:
             log.write(f"{digest(files[0])}\n")
         if files == [CRASH]:
@@ -74,30 +76,33 @@ class FastJudge:
         while (self.home / "hold").exists() or files == [HANG]:
             time.sleep(0.01)
         frames = [frame for data in files for frame in decode(data)]
+        notes = Image.open(io.BytesIO(files[0])).info
+        if "long" in notes and not needs.may_be_long:
+            raise LongImage
+        while "long" in notes and (self.home / "hold long").exists():
+            time.sleep(0.01)
         share = max(_magenta_share(frame) for frame in frames)
         # Half as much magenta is borderline: only `strict` blurs it.
         score = 0.95 if share >= 0.01 else 0.4 if share >= 0.005 else 0.02
         # It cannot read, so the verdict stands in for the caption, which near copies must share.
-        caption = (
-            Image.open(io.BytesIO(files[0])).info.get("caption", "marked with magenta") if score > 0.5 else ""
-        )
+        caption = notes.get("caption", "marked with magenta") if score > 0.5 else ""
         tone = {"sentiment": "negative"} if caption else {}
-        return Evidence(
-            {"hate": score}, caption, Likeness.of(frames[0], caption), {}, thumbnail_of(frames[0]), tone
-        )
+        scores, likeness = FullScores({"hate": score}, {}, {}, tone), Likeness.of(frames[0], caption)
+        return Evidence(scores, caption, likeness, thumbnail_of(frames[0]), notes.get("unread", ""))
 
-    def explain(self, files, category):
-        return Reasons(self.judge(files).caption, ["magenta"], [(0.4, 0.4, 0.6, 0.6)])
+    def explain(self, files, question, needs):
+        words = self.judge(files, needs).caption.split()
+        return Grounds([MarkedWord(word, Box(0.4, 0.4, 0.6, 0.6), word == "magenta") for word in words], [])
 
     def topic(self, words):
         return Topic(words, {})
 
 
 class GatedJudge(FastJudge):
-    def judge(self, files, thresholds=None):
-        evidence, ceilings = super().judge(files), {"hate": CEILING}
-        if thresholds is not None and evidence.scores["hate"] < CEILING and is_cleared(ceilings, thresholds):
-            return replace(evidence, scores={"hate": 0.0}, ceilings=ceilings)
+    def judge(self, files, needs=EVERYTHING):
+        evidence, estimate = super().judge(files, needs), Estimate({"hate": GUESS}, {"hate": CEILING})
+        if evidence.scores.categories["hate"] < CEILING and estimate.meets(needs):
+            return replace(evidence, scores=estimate)
         return evidence
 
 
@@ -113,10 +118,10 @@ class JudgeOnAFailingCard(FastJudge):
             raise DeviceLost("out of memory")
         return self
 
-    def judge(self, files, thresholds=None):
+    def judge(self, files, needs=EVERYTHING):
         if self.provider == "CUDA":
             raise DeviceLost("out of memory")
-        return super().judge(files)
+        return super().judge(files, needs)
 
 
 def refuse_to_load(announce):

@@ -66,11 +66,17 @@ def stored_turned(image, orientation, format="JPEG"):
     return encoded(image.transpose(Image.Transpose[STORED_AS[orientation - 2]]), format, exif=exif)
 
 
+def noted(image, **notes):
+    """A file with notes for the fast judge: its `caption`, why that is `unread`, or that it is `long`."""
+    text = PngImagePlugin.PngInfo()
+    for name, note in notes.items():
+        text.add_text(name, note)
+    return encoded(image, pnginfo=text)
+
+
 def captioned(caption, seed=0):
     """A harmful meme in which the fast judge reads exactly `caption`."""
-    text = PngImagePlugin.PngInfo()
-    text.add_text("caption", caption)
-    return encoded(draw_meme("cruel", seed, (256, 256), marked=True), pnginfo=text)
+    return noted(draw_meme("cruel", seed, (256, 256), marked=True), caption=caption)
 
 
 def borderline(seed=0):

@@ -39,7 +39,7 @@ CONSTANTS = {
 }
 
 
-def build_tiny_pack(folder):
+def build_tiny_pack(folder, **fields):
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in GRAPHS.items():
         model = onnx.parser.parse_model(f"{HEADER}{name} {text}")
@@ -53,9 +53,16 @@ def build_tiny_pack(folder):
     stages = [
         Stage("colours", file["colours"], {"pixels": Pixels(8, (0, 0, 0), (1, 1, 1))}, quantize=True),
         Stage("words", file["words"], {"tokens": Tokens(file["tokenizer"], 512, overlap=8)}),
-        Stage("verdict", file["verdict"], {"redness": Output("colours"), "rudeness": Output("words")}),
+        Stage(
+            "verdict",
+            file["verdict"],
+            {"redness": Output("colours"), "rudeness": Output("words", "rudeness")},
+            role="scores",
+        ),
     ]
     points = [OperatingPoint(rate, {"bullying": 0.5}, 0, 0, {"bullying": 1}) for rate in (0.03, 0.1, 0.25)]
-    pack = Pack(folder, Manifest(FORMAT, "tiny", Pack.open().manifest.ocr, stages, ["bullying"], points))
+    pack = Pack(
+        folder, Manifest(FORMAT, "tiny", Pack.open().manifest.ocr, stages, ["bullying"], points, **fields)
+    )
     pack.save()
     return Pack.open(folder)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from memeveil.judge.stages import Material, StageRunner
-from memeveil.models.shelf import Shelf
+from memeveil.models.loading import open_stage
+from memeveil.models.model_cache import ModelCache
 from memeveil_training.data.example import CATEGORIES, HARMLESS, Example, split_by
 from memeveil_training.export.head import export_head
 from memeveil_training.figures import auroc, share
@@ -69,9 +69,9 @@ def test_the_exported_head_agrees_with_torch(fitted, tmp_path, windows):
     served = {name: matrix[:1] for name, matrix in rows.features.items()} | {
         "language": rows.features["language"]
     }
-    scores = StageRunner(export_head(fitted[0], tmp_path), tmp_path, Shelf(tmp_path)).run(
-        Material(outputs=served)
-    )
+    scores = open_stage(export_head(fitted[0], tmp_path), tmp_path, ModelCache(tmp_path), 1).run(served)[
+        "output"
+    ]
     first = rows[np.arange(1)]
     first.features["language"][0] = pool_windows(rows.features["language"])
     np.testing.assert_allclose(scores, logits_of(fitted[0], first).sigmoid(), atol=1e-5)

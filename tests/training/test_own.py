@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from memeveil.judge.evidence import Evidence
-from memeveil.judge.stages import Material, StageRunner
+from memeveil.judge.evidence import Evidence, FullScores
+from memeveil.models.loading import open_stage
+from memeveil.models.model_cache import ModelCache
 from memeveil.models.pack import Pack
-from memeveil.models.shelf import Shelf
 from memeveil.moderation.tables import LabelError
 from memeveil_training.own import train as training
 from memeveil_training.own.probe import Probe, features_of
@@ -26,16 +26,17 @@ def made_up(count, seed, signal=4):
             name: (rows / np.linalg.norm(rows)).astype(np.float32)
             for name, rows in (("picture", picture), ("caption", caption))
         }
-        evidence.append(Evidence(scores, "", None, embeddings, b""))
+        evidence.append(Evidence(FullScores(scores, {}, embeddings), "", None, b""))
     return evidence, labels
 
 
 def served(pack, evidence):
-    runner = StageRunner(pack.manifest.stages[-1], pack.folder, Shelf(pack.folder))
+    runner = open_stage(pack.manifest.stages[-1], pack.folder, ModelCache(pack.folder), 1)
     rows = (
-        entry.embeddings | {"head": np.array([[*entry.scores.values()]], np.float32)} for entry in evidence
+        entry.embeddings | {"head": np.array([[*entry.scores.categories.values()]], np.float32)}
+        for entry in evidence
     )
-    return np.concatenate([runner.run(Material(outputs=row)) for row in rows])
+    return np.concatenate([runner.run(row)["scores"] for row in rows])
 
 
 def test_it_learns_each_category_and_its_presets_hold_on_new_images(tmp_path):

@@ -10,9 +10,11 @@ import pytest
 import torch
 
 from memeveil.judge.judge import Judge
-from memeveil.judge.stages import Material, StageRunner
+from memeveil.models.executor import output_of
+from memeveil.models.loading import load_executor
+from memeveil.models.model_cache import ModelCache
 from memeveil.models.pack import Pack
-from memeveil.models.shelf import Shelf
+from memeveil.models.preprocess import StageInputs
 from memeveil.store.store import Store
 from memeveil_training import loop
 from memeveil_training.errors import TrainingError
@@ -71,16 +73,16 @@ def test_it_learns_and_its_pack_agrees_with_torch(
     towers = dict(trained.towers.items()) or {side: tower.module for side, tower in live.towers.items()}
     with torch.no_grad():
         logits = Network(towers, trained.classifier).eval()(live.of(rows)).logits
-    runners = [StageRunner(stage, pack.folder, Shelf(cache / "models")) for stage in pack.manifest.stages]
+    executor = load_executor(pack.manifest.stages, pack.folder, ModelCache(cache / "models"), 1)
     for at, row in enumerate(rows):
-        meme, outputs = dataset.memes[row], {}
+        meme = dataset.memes[row]
         seen = live._pictures.plain(meme.path)
-        for runner in runners:
-            outputs[runner.stage.name] = runner.run(Material(seen.image, meme.text, outputs, seen.regions))
+        batch = [StageInputs(seen.image, meme.text, seen.regions)]
+        outputs = {name: output_of(executor.run(batch, name)[0]) for name in ("answers", "scores")}
         # The pack's transformers run in 8 bits.
         np.testing.assert_allclose(outputs["answers"][0], chances_of(logits)[at], atol=0.05)
         assert outputs["scores"].item() == pytest.approx(logits["offence"].softmax(1)[at, 1].item(), abs=0.05)
-    evidence = Judge(pack, Shelf(cache / "models")).judge([encoded(draw_meme("rude words"))])
+    evidence = Judge.load(pack, ModelCache(cache / "models")).judge([encoded(draw_meme("rude words"))])
     assert "RUDE" in evidence.caption and evidence.tone["sentiment"] in ("negative", "positive")
 
 

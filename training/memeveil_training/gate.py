@@ -9,10 +9,11 @@ import torch
 from scipy.special import logit
 from torch import Tensor, nn
 
-from memeveil.judge.cascade import raised
-from memeveil.judge.stages import Material, StageRunner
+from memeveil.judge import gate as rule
+from memeveil.models.executor import output_of
 from memeveil.models.manifest import Gate, Output, Stage
 from memeveil.models.pack import Pack
+from memeveil.models.session import Session
 from memeveil.policy.profile import PRESETS
 from memeveil_training.data.corpus import Corpus
 from memeveil_training.export.graph import export_graph
@@ -66,9 +67,9 @@ def export_glance(folder: Path) -> Stage:
     )
 
 
-def outputs_of(runner: StageRunner, table: Table) -> np.ndarray:
+def outputs_of(runner: Session, table: Table) -> np.ndarray:
     rows = ({name: matrix[[row]] for name, matrix in table.features.items()} for row in range(len(table)))
-    return np.concatenate([runner.run(Material(outputs=row)) for row in rows])
+    return np.concatenate([output_of(runner.run(row)) for row in rows])
 
 
 def unread(table: Table, encoders: Encoders) -> Table:
@@ -79,13 +80,13 @@ def unread(table: Table, encoders: Encoders) -> Table:
 
 def is_cleared(estimates: np.ndarray, margins: np.ndarray, thresholds: Mapping[str, float]) -> np.ndarray:
     """`estimates` are the higher of those with the caption and without it, as in the daemon."""
-    return np.asarray((raised(estimates, margins) < [*thresholds.values()]).all(axis=1))
+    return np.asarray((rule.shifted(estimates, margins) < [*thresholds.values()]).all(axis=1))
 
 
 def fit_gate(pack: Pack, glance: Stage, corpus: Corpus) -> Gate:
     features = Features(corpus.cache, pack.folder)
     encoders = Encoders(pack.manifest.ocr, [*pack.manifest.stages, glance], features)
-    table, head = corpus.gate_table(encoders), features.runner(pack.manifest.stages[-1])
+    table, head = corpus.gate_table(encoders), features.session(pack.manifest.stages[-1])
     training, validation = (table[table.where(split=split)] for split in ("train", "validation"))
     # Any caption on any picture is one more example, since the head can score it.
     others = training[np.random.default_rng(0).permutation(len(training))]
@@ -102,7 +103,7 @@ def fit_gate(pack: Pack, glance: Stage, corpus: Corpus) -> Gate:
     graph = export_graph(model, sample, pack.folder / "gate.onnx", dynamic_shapes=[None, {0: windows}])
     stage = Stage("gate", graph, {name: Output(name) for name in inputs})
 
-    scores, gate = outputs_of(head, validation), features.runner(stage)
+    scores, gate = outputs_of(head, validation), features.session(stage)
     estimates = outputs_of(gate, validation)
     errors = (_log_odds(scores) - _log_odds(estimates)).std(axis=0)
     highest = np.maximum(estimates, outputs_of(gate, unread(validation, encoders)))

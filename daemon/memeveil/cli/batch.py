@@ -4,7 +4,6 @@ import asyncio
 import os
 import stat
 import sys
-from collections import deque
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -29,6 +28,9 @@ from memeveil.service.service import Service, Verdict, Viewer
 from memeveil.service.worker import Worker
 from memeveil.service.worker_process import PackLoader
 
+# Each holds its file in memory.
+MOST_LONG_WAITING = 8
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -47,20 +49,31 @@ def service_for(profile: str | None, model: Path | None, *, thorough: bool) -> t
 async def concurrently(
     service: Service, items: Iterable[Item], work: Callable[[Item], Coroutine[Any, Any, Result]]
 ) -> AsyncIterator[tuple[Item, asyncio.Task[Result]]]:
-    """Keeps the worker's places filled, and gives the finished tasks in the items' order."""
-    begun: deque[tuple[Item, asyncio.Task[Result]]] = deque()
-    rest = iter(items)
+    """Keeps the worker's places filled, and gives the finished tasks in the items' order.
+
+    A long image leaves that order, and comes when it is done.
+    """
+    begun: dict[asyncio.Task[Result], Item] = {}
+    rest, long, news = iter(items), set[object](), asyncio.Event()
+    service.evidence.on_long += [long.add, lambda _task: news.set()]
     try:
         await service.start()
         while True:
-            more = islice(rest, max(0, 2 * service.worker.at_once - len(begun)))
-            begun.extend((item, asyncio.create_task(work(item))) for item in more)
+            room = 2 * service.worker.at_once + min(len(long), MOST_LONG_WAITING) - len(begun)
+            for item in islice(rest, max(0, room)):
+                begun[task := asyncio.create_task(work(item))] = item
+                task.add_done_callback(lambda _task: news.set())
             if not begun:
                 return
-            await asyncio.wait([begun[0][1]])
-            yield begun.popleft()
+            first = next((task for task in begun if task not in long), None)
+            if due := next((task for task in begun if task.done() and (task is first or task in long)), None):
+                long.discard(due)
+                yield begun.pop(due), due
+            else:
+                news.clear()
+                await news.wait()
     finally:
-        for _, task in begun:
+        for task in begun:
             task.cancel()
         service.close()
 

@@ -80,20 +80,24 @@ def _models(pack: Pack) -> Iterator[Finding]:
     # Imported late, since a mix of runtime wheels can make the import itself fail.
     from memeveil.judge.judge import Judge
     from memeveil.models import runtime
-    from memeveil.models.shelf import Shelf, needs_building, variant_of
+    from memeveil.models.model_cache import ModelCache, needs_building, variant_of
 
-    shelf = Shelf(models_folder())
-    built = {stage.name: shelf.find(stage) for stage in pack.manifest.every_stage if needs_building(stage)}
-    if shelf.unbuilt(pack.manifest.every_stage):
+    model_cache = ModelCache(models_folder())
+    built = {
+        stage.name: model_cache.find(stage) for stage in pack.manifest.every_stage if needs_building(stage)
+    }
+    if model_cache.unbuilt(pack.manifest.every_stage):
         yield Finding(
             "note",
             "Models",
             "Not built yet, or damaged. `memeveil run` builds them, and may need the internet.",
         )
         return
-    judge = Judge(pack, shelf)
+    judge = Judge.load(pack, model_cache)
     variants = ", ".join(f"{name} {variant_of(path)}" for name, path in built.items() if path)
-    yield Finding("ok", "Models", f"The {pack.manifest.name} pack loads from {shelf.folder} ({variants})")
+    yield Finding(
+        "ok", "Models", f"The {pack.manifest.name} pack loads from {model_cache.folder} ({variants})"
+    )
     if runtime.has_nvidia_driver() and "CUDA" not in judge.provider:
         advice = "For its libraries, run `pip install '.[gpu]'` in memeveil's folder."
         yield Finding("note", "Device", f"There is an NVIDIA driver, but judging runs on the CPU. {advice}")

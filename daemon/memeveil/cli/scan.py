@@ -11,12 +11,12 @@ from memeveil.cli.batch import concurrently, files_in, read_image, service_for
 from memeveil.cli.errors import CommandError
 from memeveil.cli.scan_output import JsonLines, Output, Table
 from memeveil.judge.errors import Unjudgeable
-from memeveil.judge.evidence import Reasons
 from memeveil.moderation.report import Report
 from memeveil.policy.profile import Profile
 from memeveil.policy.topics import tidy_topics
 from memeveil.service.queue import JobPriority
 from memeveil.service.service import Service, Verdict, Viewer
+from memeveil.verdict.reasons import Reasons
 
 
 def main(arguments: Namespace) -> int:

@@ -4,14 +4,16 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 
+import msgspec
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.text import Text
 
-from memeveil.judge.evidence import Reasons
 from memeveil.service.service import Verdict
+from memeveil.verdict.reasons import Reasons
 
 
 class Output(ABC):
@@ -67,7 +69,7 @@ class JsonLines(Output):
     def _print_verdict(self, path: Path, verdict: Verdict, reasons: Reasons | None) -> None:
         row = {"path": str(path), **verdict.summary()}
         if reasons:
-            row |= {"words": reasons.words, "regions": reasons.regions}
+            row |= msgspec.to_builtins(reasons)
         self._print(Text(json.dumps(row)))
 
     def _print_error(self, path: Path, cause: str) -> None:
@@ -88,8 +90,10 @@ class Table(Output):
         self._print(row)
         if category and verdict.evidence.tone:
             self._print(Text(f"{'':18}tone: {_printable(', '.join(verdict.evidence.tone.values()))}", "dim"))
-        if reasons and (parts := [*map(repr, reasons.words), *map(_place_of, reasons.regions)]):
-            self._print(Text(f"{'':18}because of {_printable(', '.join(parts))}"))
+        if category and reasons:
+            self._print(Text(f"{'':18}{_printable(reasons.reason)}"))
+        if reasons and reasons.passage:
+            self._print(Text(" " * 18).append(_marked_passage(reasons)))
 
     def _print_error(self, path: Path, cause: str) -> None:
         self._print(self._row("error", "yellow", "", path).append(f": {_printable(cause)}"))
@@ -103,10 +107,14 @@ class Table(Output):
         self._print(Text(f"\n{self.flagged} flagged, {self.shown} fine, {self.errors} not checked"))
 
 
-def _place_of(region: tuple[float, float, float, float]) -> str:
-    left, top, right, bottom = region
-    row = ("top", "middle", "bottom")[int(1.5 * (top + bottom))]
-    return f"the picture's {row} {('left', 'centre', 'right')[int(1.5 * (left + right))]}"
+def _marked_passage(reasons: Reasons) -> Text:
+    """Quotes the passage, with its marked words in brackets, which show without colour too."""
+    runs = [
+        (" ".join(_printable(word.text) for word in run), is_marked)
+        for is_marked, run in groupby(reasons.passage, lambda word: word.marked)
+    ]
+    parts = (Text(f"[{text}]", "bold red") if is_marked else Text(text) for text, is_marked in runs)
+    return Text.assemble("“", Text(" ").join(parts), "”")
 
 
 def _printable(text: str) -> str:

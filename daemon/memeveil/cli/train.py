@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from memeveil.cli.batch import judge_all, labels_in, service_for
@@ -18,7 +19,7 @@ def main(arguments: Namespace) -> int:
         from memeveil_training.own.train import train
     arguments.out.mkdir(parents=True, exist_ok=True)
     service, viewer = service_for(None, None, thorough=True)
-    judged = judge_all(service, viewer, arguments.folder, list(labels))
+    judged = judge_all(service, replace(viewer, learning=True), arguments.folder, list(labels))
     report = train(
         service.pack,
         [each.evidence for each in judged.values()],

@@ -8,3 +8,7 @@ class Unjudgeable(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+class LongImage(Exception):
+    """The image is much work, and must be asked for again in the place that is kept for such."""

@@ -6,41 +6,103 @@ from typing import Protocol
 
 import numpy as np
 
+from memeveil.judge.boxes import Box
+from memeveil.judge.gate import is_cleared
 from memeveil.judge.likeness import Likeness
 from memeveil.judge.topics import Topic
+
+Scores = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a caller must have of the judge. The default is everything."""
+
+    # With these, an estimate will do if it lies far below them all.
+    thresholds: Mapping[str, float] | None = None
+    # Topics in a person's own words are matched on embeddings, which may take a stage of their own.
+    embeddings: bool = True
+    # Without it, an image that is much work raises LongImage before that work is done.
+    may_be_long: bool = True
+
+
+EVERYTHING = Needs()
+
+
+@dataclass(frozen=True)
+class FullScores:
+    """The pack's own scores: for each category, the highest of any frame and passage."""
+
+    categories: Scores
+    # Of the pack's trained topics.
+    topics: Scores = field(default_factory=dict)
+    # Unit vectors, a row for each frame, under "picture" and "caption". None if they were not needed.
+    embeddings: dict[str, np.ndarray] | None = None
+    # For each of the pack's questions on tone, the likeliest answer. It decides nothing.
+    tone: dict[str, str] = field(default_factory=dict)
+
+    def meets(self, needs: Needs) -> bool:
+        return self.embeddings is not None or not needs.embeddings
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What the gate made of an image that it cleared."""
+
+    guesses: Scores
+    # The highest that each real score could be.
+    ceilings: Scores
+
+    def meets(self, needs: Needs) -> bool:
+        return needs.thresholds is not None and is_cleared(self.ceilings, needs.thresholds)
 
 
 @dataclass(frozen=True)
 class Evidence:
-    # For an animation, each category's highest score in any frame, and every frame's caption.
-    scores: dict[str, float]
+    scores: FullScores | Estimate
+    # All the text, of every frame.
     caption: str
     likeness: Likeness
-    # Unit vectors, a row for each frame, by the name of the stage that made them.
-    embeddings: dict[str, np.ndarray]
     # A JPEG of the frame with the highest score.
     thumbnail: bytes
-    # For each of the pack's questions on tone, the likeliest answer. It decides nothing.
-    tone: dict[str, str] = field(default_factory=dict)
-    # If the gate cleared it, the highest that each score could be. It then has no embeddings.
-    ceilings: dict[str, float] | None = None
+    # Why a prominent caption was not read or not understood, if one was not. Low scores then prove nothing.
+    unread: str = ""
     # How long each step took.
     seconds: dict[str, float] = field(default_factory=dict, compare=False)
 
-    def is_enough_for(self, thresholds: Mapping[str, float] | None) -> bool:
-        """None asks for evidence with no shortcut in it."""
-        return self.ceilings is None or (thresholds is not None and is_cleared(self.ceilings, thresholds))
+    @property
+    def embeddings(self) -> dict[str, np.ndarray]:
+        return (isinstance(self.scores, FullScores) and self.scores.embeddings) or {}
 
-
-def is_cleared(ceilings: Mapping[str, float], thresholds: Mapping[str, float]) -> bool:
-    return all(ceilings[name] < threshold for name, threshold in thresholds.items())
+    @property
+    def tone(self) -> dict[str, str]:
+        return self.scores.tone if isinstance(self.scores, FullScores) else {}
 
 
 @dataclass(frozen=True)
-class Reasons:
-    caption: str
-    words: list[str]
-    regions: list[tuple[float, float, float, float]]
+class Question:
+    """What to explain: a category or a trained topic, or else the `phrases` of another topic."""
+
+    subject: str
+    phrases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class MarkedWord:
+    text: str
+    box: Box
+    # Whether it drove the score.
+    marked: bool = False
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """What on an image lies behind a score. Boxes are in shares of its width and height."""
+
+    # The passage that decided, in its order.
+    words: list[MarkedWord]
+    # The parts of the picture that decided, where the words did not.
+    regions: list[Box]
 
 
 class Judging(Protocol):
@@ -50,8 +112,8 @@ class Judging(Protocol):
     # How many calls it takes side by side, each in a thread.
     at_once: int
 
-    def judge(self, files: list[bytes], thresholds: Mapping[str, float] | None) -> Evidence: ...
+    def judge(self, files: list[bytes], needs: Needs) -> Evidence: ...
 
-    def explain(self, files: list[bytes], category: str) -> Reasons: ...
+    def explain(self, files: list[bytes], question: Question, needs: Needs) -> Grounds: ...
 
     def topic(self, words: str) -> Topic: ...

@@ -1,92 +1,86 @@
-"""Decodes a request's files, judges each frame, and sums the frames up as evidence."""
+"""Takes a request's files to evidence: decode, read, then the gate or the full scores."""
 
-import re
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
-from PIL import Image
 from safetensors.numpy import load_file
 
-from memeveil.judge.cascade import Cascade, Finding, Scores, Stopwatch
-from memeveil.judge.decode import decode
+from memeveil.judge.decode import Frame, frames_of, overview_of
+from memeveil.judge.effort import Effort
 from memeveil.judge.errors import Unjudgeable
-from memeveil.judge.evidence import Evidence, Reasons
+from memeveil.judge.evidence import EVERYTHING, Estimate, Evidence, FullScores, Grounds, Needs, Question
+from memeveil.judge.fair_pool import FairPool
+from memeveil.judge.frames import ReadFrame, ReadImage
+from memeveil.judge.grounds import grounds_for, grounds_in_words
+from memeveil.judge.layout.passages import layout_of
 from memeveil.judge.likeness import Likeness
-from memeveil.judge.reasons import telling_regions, telling_words
-from memeveil.judge.stages import Material
+from memeveil.judge.ocr.engine import Engine, load_engine
+from memeveil.judge.ocr.reader import Reader
+from memeveil.judge.scoring import Scoring
 from memeveil.judge.thumbnail import thumbnail_of
 from memeveil.judge.topics import Topic
+from memeveil.judge.unread import why_unread
 from memeveil.models import resources, runtime
-from memeveil.models.manifest import Pixels, Tokens
-from memeveil.models.model import LARGEST_BATCH
+from memeveil.models.executor import Execution, Executor, output_of
+from memeveil.models.loading import load_executor
+from memeveil.models.model_cache import ModelCache
 from memeveil.models.pack import Pack
-from memeveil.models.shelf import Shelf
+from memeveil.models.preprocess import StageInputs
+from memeveil.models.session import LARGEST_BATCH
 from memeveil.models.sources import fetch
+from memeveil.models.stopwatch import Stopwatch
 
-KEPT_EMBEDDINGS = ("picture", "caption")
 # A second image fills the cores while the first is in a step that one core does.
 AT_ONCE_ON_CPU = 2
 
 
 class Judge:
-    def __init__(self, pack: Pack, shelf: Shelf) -> None:
-        self._pack, cores = pack, resources.cores()
-        self.at_once = LARGEST_BATCH if runtime.accelerator() == runtime.CUDA else AT_ONCE_ON_CPU
-        self._cascade = Cascade(
-            pack, shelf, cores, lanes=max(2, cores) if self.at_once == AT_ONCE_ON_CPU else 2 * self.at_once
-        )
-        resources.release_freed_memory()
+    def __init__(self, pack: Pack, executor: Executor, engine: Engine, cores: int) -> None:
+        self._pack, self._executor, self._engine = pack, executor, engine
+        is_batched = runtime.accelerator() == runtime.CUDA
+        self.at_once = LARGEST_BATCH if is_batched else AT_ONCE_ON_CPU
+        self._pool = FairPool(2 * self.at_once if is_batched else max(2, cores))
         self._embed = lru_cache(32)(self._embed_text)  # Topics share some of their prompts.
         # A decoder holds the image at its full size, which may be hundreds of megabytes.
         self._decoding = threading.Semaphore(max(1, self.at_once // 8))
-        heavy = (runner for runner in self._cascade.runners.values() if runner.is_heavy)
-        self.provider = " and ".join(sorted({runner.provider for runner in heavy}))
 
-    def judge(self, files: list[bytes], thresholds: Mapping[str, float] | None = None) -> Evidence:
-        """With `thresholds`, a frame that the gate puts far below them all is judged no further."""
-        watch, pictureless = Stopwatch(), list[Finding]()
-        for finding in self._findings(files, thresholds, watch):
-            material = finding.material
-            assert material.image is not None
-            with watch.timing("sum up"):
-                if not pictureless:
-                    likeness = Likeness.of(material.image, "")
-                if all(max(finding.scores.values()) > max(each.scores.values()) for each in pictureless):
-                    thumbnail, tone = thumbnail_of(material.image), self._tone_of(finding)
-            pictureless.append(replace(finding, material=replace(material, image=None)))
-        frames = [each.material for each in pictureless]
-        caption = " ".join(dict.fromkeys(frame.caption for frame in frames if frame.caption))
-        ceilings = [each.ceilings for each in pictureless if each.ceilings]
-        return Evidence(
-            _highest([each.scores for each in pictureless]),
-            caption,
-            replace(likeness, caption=caption),
-            {
-                name: np.concatenate([frame.outputs[name] for frame in frames]).astype(np.float16)
-                for name in KEPT_EMBEDDINGS
-                if all(name in frame.outputs and frame.outputs[name].ndim == 2 for frame in frames)
-            },
-            thumbnail,
-            tone,
-            _highest(ceilings) if ceilings else None,
-            dict(watch),
-        )
+    @classmethod
+    def load(cls, pack: Pack, model_cache: ModelCache) -> "Judge":
+        cores = resources.cores()
+        with ThreadPoolExecutor(1) as meanwhile:
+            # Every image waits for the detector, so it gets all the cores. The towers run side by side.
+            engine = meanwhile.submit(load_engine, pack.manifest.ocr, pack.folder, cores)
+            executor = load_executor(pack.manifest.every_stage, pack.folder, model_cache, max(1, cores // 2))
+        resources.release_freed_memory()
+        return cls(pack, executor, engine.result(), cores)
 
-    def explain(self, files: list[bytes], category: str) -> Reasons:
-        worst = max(self._findings(files, None, Stopwatch()), key=lambda each: each.scores[category]).material
-        assert worst.image is not None
+    @property
+    def provider(self) -> str:
+        encoders = (stage.name for stage in self._pack.manifest.every_stage if not stage.reads_stages)
+        return " and ".join(sorted({self._executor.sessions[name].provider for name in encoders}))
 
-        def with_caption(caption: str) -> float:
-            return self._cascade.again(replace(worst, caption=caption), unchanged=Pixels)[category]
+    def judge(self, files: list[bytes], needs: Needs = EVERYTHING) -> Evidence:
+        watch = Stopwatch()
+        with self._reading(files, needs, watch) as (image, scoring):
+            scores: FullScores | Estimate | None = scoring.estimate(image)
+            shown = image.frames[0]
+            if scores is None:
+                scores, shown = scoring.full(image, with_embeddings=needs.embeddings)
+        with watch.timing("sum up"):
+            caption, thumbnail = image.whole.text, thumbnail_of(shown.picture)
+            likeness = Likeness.of(image.frames[0].picture, caption)
+        return Evidence(scores, caption, likeness, thumbnail, image.unread, dict(watch))
 
-        def with_picture(image: Image.Image) -> float:
-            return self._cascade.again(replace(worst, image=image), unchanged=Tokens)[category]
-
-        words = telling_words(worst.caption, with_caption)
-        return Reasons(worst.caption, words, telling_regions(worst.image, with_picture))
+    def explain(self, files: list[bytes], question: Question, needs: Needs = EVERYTHING) -> Grounds:
+        with self._reading(files, replace(needs, thresholds=None), Stopwatch()) as (image, scoring):
+            if question.phrases:
+                return grounds_in_words(question.phrases, image)
+            return grounds_for(question.subject, image, scoring)
 
     def topic(self, words: str) -> Topic:
         spec = self._pack.manifest.topics
@@ -95,30 +89,41 @@ class Judge:
         background = load_file(fetch(spec.background, self._pack.folder))
         return Topic.of(words, self._embed, background, spec.bars)
 
-    def _embed_text(self, text: str) -> np.ndarray:
-        embedding: np.ndarray = self._cascade.runners["caption"].run(Material(caption=text))[0]
-        return embedding
+    @contextmanager
+    def _reading(
+        self, files: list[bytes], needs: Needs, watch: Stopwatch
+    ) -> Iterator[tuple[ReadImage, Scoring]]:
+        """Reads each frame, while the pool looks at its picture."""
+        manifest, frames = self._pack.manifest, list[ReadFrame]()
+        with self._pool.share() as share:
+            reader = Reader(self._engine, Effort(may_be_long=needs.may_be_long), share.map)
+            scoring = Scoring(manifest, Execution(self._executor, share.submit, watch), needs.thresholds)
+            for image, is_key in self._decoded(files, watch):
+                if is_key:
+                    with watch.timing("decode"):
+                        picture = overview_of(image)
+                    scoring.begin(picture)
+                with watch.timing("find text"):
+                    quads = reader.find(image)
+                if is_key:
+                    scoring.anticipate(picture, len(quads))
+                with watch.timing("read text"):
+                    lines = reader.read(image, quads)
+                with watch.timing("group text"):
+                    layout = layout_of(lines, image.size, picture)
+                    unread = why_unread(lines, image.size, manifest.languages)
+                frames.append(ReadFrame(picture, is_key, quads / image.size, layout, unread))
+            yield ReadImage(frames), scoring
 
-    def _findings(
-        self, files: list[bytes], thresholds: Mapping[str, float] | None, watch: Stopwatch
-    ) -> Iterator[Finding]:
-        for data in files:
+    def _decoded(self, files: Sequence[bytes], watch: Stopwatch) -> Iterator[Frame]:
+        frames = (frame for data in files for frame in frames_of(data))
+        while True:
             with self._decoding, watch.timing("decode"):
-                images = decode(data)
-            for image in images:
-                yield self._cascade.judge(image, thresholds, watch)
+                frame = next(frames, None)
+            if frame is None:
+                return
+            yield frame
 
-    def _tone_of(self, finding: Finding) -> dict[str, str]:
-        """It was learnt from memes, so it needs words, not a shape read as "O". The gate gives none."""
-        spec = self._pack.manifest.tone
-        if spec is None or not re.search(r"\w\w", finding.material.caption) or finding.ceilings:
-            return {}
-        chances = iter(finding.material.outputs[spec.stage][0])
-        return {
-            question: answers[int(np.argmax([next(chances) for _ in answers]))]
-            for question, answers in spec.questions.items()
-        }
-
-
-def _highest(frames: list[Scores]) -> Scores:
-    return {name: max(scores[name] for scores in frames) for name in frames[0]}
+    def _embed_text(self, text: str) -> np.ndarray:
+        stage = self._pack.manifest.stage_for("caption_embedding").name
+        return np.asarray(output_of(self._executor.run([StageInputs(caption=text)], stage)[0])[0])

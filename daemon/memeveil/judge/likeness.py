@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 SKETCH = 48
-GLANCE = 6
+COARSE = 6
 # Under this many pixels on the longer side, captions are often misread or missed.
 THUMBNAIL_SIDE = 260
 # In grey levels: the mean difference between two sketches, and the largest in any one spot.
@@ -47,9 +47,9 @@ class Likeness:
         return max(self.width, self.height) < THUMBNAIL_SIDE
 
     @cached_property
-    def glance(self) -> bytes:
+    def coarse_sketch(self) -> bytes:
         """A sketch small enough to compare with thousands of others at once."""
-        return Image.frombytes("L", (SKETCH, SKETCH), self.sketch).reduce(SKETCH // GLANCE).tobytes()
+        return Image.frombytes("L", (SKETCH, SKETCH), self.sketch).reduce(SKETCH // COARSE).tobytes()
 
     def is_copy_of(self, original: "Likeness") -> bool:
         if abs(np.log(self.width * original.height / (self.height * original.width))) > 0.1:
@@ -66,7 +66,7 @@ class Likeness:
         return bool(spots.max() <= SAME_SPOT)
 
 
-class Glances(Generic[Key]):
+class LikenessIndex(Generic[Key]):
     """Finds, among thousands of likenesses, the few that are worth a closer look."""
 
     def __init__(self) -> None:
@@ -75,25 +75,25 @@ class Glances(Generic[Key]):
 
     def add(self, key: Key, likeness: Likeness) -> None:
         self._keys.append(key)
-        self._levels += likeness.glance
+        self._levels += likeness.coarse_sketch
 
     def remove(self, key: Key) -> None:
         at = self._keys.index(key)
-        del self._keys[at], self._levels[at * GLANCE**2 : (at + 1) * GLANCE**2]
+        del self._keys[at], self._levels[at * COARSE**2 : (at + 1) * COARSE**2]
 
     def alike(self, likeness: Likeness) -> list[Key]:
-        """In the order in which they were added."""
-        differences = _levels(bytes(self._levels)).reshape(len(self._keys), GLANCE**2) - _levels(
-            likeness.glance
+        """Lists the keys whose coarse sketches are near, in the order in which they were added."""
+        differences = _levels(bytes(self._levels)).reshape(len(self._keys), COARSE**2) - _levels(
+            likeness.coarse_sketch
         )
         return [
             self._keys[at]
-            for at in np.flatnonzero(np.abs(differences).sum(axis=1) <= SAME_PICTURE * GLANCE**2)
+            for at in np.flatnonzero(np.abs(differences).sum(axis=1) <= SAME_PICTURE * COARSE**2)
         ]
 
 
 def same_caption(first: str, second: str) -> bool:
-    """Allows only for what OCR gets wrong. Any other letter can make another word: "can" and "can't"."""
+    """Compares captions, allowing only for what OCR gets wrong. Any other letter can make another word."""
     return _as_it_looks(first) == _as_it_looks(second)
 
 

@@ -19,7 +19,7 @@ NAMED_OUTRIGHT = 0.99
 def standardized(
     direction: np.ndarray, background: Mapping[str, np.ndarray], stage: str
 ) -> tuple[np.ndarray, float]:
-    """A slope and an offset that give similarity in standard deviations above that of usual images.
+    """Gives a slope and an offset that measure similarity in standard deviations above that of usual images.
 
     Raw similarity runs higher for some words than for others, so no one bar would suit them all.
     """
@@ -31,7 +31,7 @@ def standardized(
 @dataclass(frozen=True)
 class Topic:
     words: str
-    # By stage: the slope and the offset that take an embedding to log-odds.
+    # By embedding: the slope and the offset that take an embedding to log-odds.
     lines: dict[str, tuple[np.ndarray, float]]
 
     @classmethod
@@ -53,18 +53,22 @@ class Topic:
         return cls(words, lines)
 
     def score(self, embeddings: Mapping[str, np.ndarray], caption: str) -> float:
-        """From 0 to 1, where 0.5 and more is a match."""
+        """Scores an image from 0 to 1, where 0.5 and more is a match."""
         log_odds = [
             float((embeddings[stage] @ slope).max()) + offset
             for stage, (slope, offset) in self.lines.items()
             if stage in embeddings and (stage != "caption" or caption)
         ]
         similarity = 0.5 + math.tanh(max(log_odds, default=-math.inf) / 2) / 2
-        return max(similarity, NAMED_OUTRIGHT * (_stems(self.words) in _stems(caption)))
+        return max(similarity, NAMED_OUTRIGHT * names(caption, self.words))
+
+
+def names(text: str, phrase: str) -> bool:
+    return _stems(phrase) in _stems(text)
 
 
 @lru_cache(256)
 def _stems(text: str) -> str:
-    """Singular and plural count as one word."""
+    """Spells a text so that singular and plural are one word."""
     words = (re.sub(r"(?<=\w{3})(?<!s)s$", "", word) for word in re.findall(r"\w+", text.casefold()))
     return f" {' '.join(words)} "

@@ -8,14 +8,14 @@ import numpy as np
 import onnx
 from PIL import Image
 
-from memeveil.judge.stages import Material, feeder_for
 from memeveil.models import runtime
-from memeveil.models.balance import balance
 from memeveil.models.bind import bind_weights
 from memeveil.models.manifest import Output, Stage
-from memeveil.models.model import Feed
+from memeveil.models.model_cache import FULL, HALF
+from memeveil.models.preprocess import StageInputs, preprocessor_for
 from memeveil.models.quantize import VARIANTS, halve, quantize_tables
-from memeveil.models.shelf import FULL, HALF
+from memeveil.models.session import Feed
+from memeveil.models.smooth_quant import equalize_channels
 from memeveil.models.sources import Progress, fetch
 
 TIMED_ROUNDS = 5
@@ -51,7 +51,7 @@ def build_stage(
     runtime.fold_constants(bound, folded, one_at_a_time=variant != HALF)
     bound.unlink()
     if variant != HALF:
-        balance(folded, _samples(stage, pack_folder))
+        equalize_channels(folded, _samples(stage, pack_folder))
 
     candidates = [scratch / f"{name}.onnx" for name in ([variant] if variant else VARIANTS)]
     logging.disable(logging.WARNING)  # The quantizers log a line for each node.
@@ -64,25 +64,26 @@ def build_stage(
 
 
 def _samples(stage: Stage, pack_folder: Path) -> list[Feed]:
-    if any(isinstance(spec, Output) for spec in stage.inputs.values()):
+    if stage.reads_stages:
         return []
-    feeders = {name: feeder_for(spec, pack_folder) for name, spec in stage.inputs.items()}
+    specs = {name: spec for name, spec in stage.inputs.items() if not isinstance(spec, Output)}
+    preprocessors = {name: preprocessor_for(spec, pack_folder) for name, spec in specs.items()}
     rng = np.random.default_rng(0)
-    materials = [
-        Material(Image.frombytes("RGB", (side, side), rng.bytes(3 * side * side)), caption)
+    batch = [
+        StageInputs(Image.frombytes("RGB", (side, side), rng.bytes(3 * side * side)), caption)
         for side, caption in SAMPLES.items()
     ]
-    return [{name: feed(material)[0] for name, feed in feeders.items()} for material in materials]
+    return [{name: preprocess(inputs)[0] for name, preprocess in preprocessors.items()} for inputs in batch]
 
 
 def choose(seconds: dict[Path, float]) -> Path:
-    """`seconds` lists the most faithful first."""
+    """Picks the first model that is nearly the fastest. `seconds` lists the most faithful first."""
     fastest = min(seconds.values())
     return next(path for path, taken in seconds.items() if taken < fastest * WORTHWHILE_SPEEDUP)
 
 
 def _time_in_turn(models: list[Path]) -> dict[Path, float]:
-    """In one thread's CPU time, since by the clock a busy computer picks at random."""
+    """Times each model in one thread's CPU time, since by the clock a busy computer picks at random."""
     sessions = {path: runtime.open_session(path, threads=1) for path in models}
     feed = {
         port.name: np.ones(

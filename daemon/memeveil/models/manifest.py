@@ -4,11 +4,16 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-FORMAT = 1
+FORMAT = 2
 
 Sha256 = Annotated[str, Meta(pattern="^[0-9a-f]{64}\\Z")]
 Name = Annotated[str, Meta(pattern="^[a-z][a-z0-9_]*\\Z")]
 Share = Annotated[float, Meta(ge=0, le=1)]
+Threshold = Annotated[float, Meta(gt=0, lt=1)]
+Role = Literal["scores", "estimate", "picture_embedding", "caption_embedding"]
+EMBEDDING_ROLES: dict[str, Role] = {"picture": "picture_embedding", "caption": "caption_embedding"}
+# The output of the scores stage that has a column for each trained topic.
+TOPICS_OUTPUT = "topics"
 
 
 class Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -55,7 +60,10 @@ class Tokens(Entry, frozen=True, tag_field="kind", tag="tokens"):
 
 
 class Output(Entry, frozen=True, tag_field="kind", tag="output"):
+    """An earlier stage's output, by its name in that stage's graph. With no name, it is the first."""
+
     stage: Name
+    output: str | None = None
 
 
 Input = Pixels | Tokens | Output
@@ -68,6 +76,16 @@ class Stage(Entry, frozen=True):
     weights: Source | None = None
     adapter: Source | None = None
     quantize: bool = False
+    role: Role | None = None
+
+    @property
+    def reads_stages(self) -> bool:
+        return any(isinstance(feed, Output) for feed in self.inputs.values())
+
+    @property
+    def reads_only_the_picture(self) -> bool:
+        """Whether it can run before any text is found."""
+        return all(isinstance(feed, Pixels) and not feed.erase_text for feed in self.inputs.values())
 
     def reads_only(self, kind: type[Input]) -> bool:
         return all(isinstance(feed, kind) for feed in self.inputs.values())
@@ -102,7 +120,7 @@ class OperatingPoint(Entry, frozen=True):
     """Thresholds that flag at most `false_alarm_rate` of harmless memes, and what they did then."""
 
     false_alarm_rate: Share
-    thresholds: dict[Name, Annotated[float, Meta(gt=0, lt=1)]]
+    thresholds: dict[Name, Threshold]
     harmless_memes_flagged: Share
     # None if it is unmeasured.
     ordinary_images_flagged: Share | None
@@ -111,7 +129,7 @@ class OperatingPoint(Entry, frozen=True):
 
 
 class Topics(Entry, frozen=True):
-    """How usual images lie in the `picture` and `caption` stages' space, and how far out a match lies."""
+    """How usual images lie in the two embeddings' space, and how far out a match lies."""
 
     background: Source
     bars: dict[Literal["picture", "caption"], float]
@@ -127,11 +145,18 @@ class Tone(Entry, frozen=True):
 
 
 class Gate(Entry, frozen=True):
-    """Cheap stages whose last one estimates the scores. They may also read the pack's stages of tokens."""
+    """Cheap stages, of which one estimates the scores. They may also read the pack's stages of tokens."""
 
     stages: Annotated[list[Stage], Meta(min_length=1)]
     # By category, in log-odds: how far under its threshold an estimate must lie to be believed.
     margins: dict[Name, Annotated[float, Meta(ge=0, le=50)]]
+
+
+class Passages(Entry, frozen=True):
+    """Asks that each passage of an image's text be scored too, beside the whole."""
+
+    # Taken from a passage's log-odds, times the logarithm of their number: each is a chance of a false alarm.
+    penalty: Annotated[float, Meta(ge=0, le=10)]
 
 
 class Manifest(Entry, frozen=True):
@@ -144,10 +169,18 @@ class Manifest(Entry, frozen=True):
     topics: Topics | None = None
     tone: Tone | None = None
     gate: Gate | None = None
+    passages: Passages | None = None
+    # Ready-made topics that the pack judges itself, each with its threshold, in the order of their columns.
+    trained_topics: dict[str, Threshold] = {}
+    # The ISO 639-1 codes of those that it understands. With none, no caption is refused for its language.
+    languages: list[Name] = []
 
     @property
     def every_stage(self) -> list[Stage]:
         return [*self.stages, *(self.gate.stages if self.gate else [])]
+
+    def stage_for(self, role: Role) -> Stage:
+        return next(stage for stage in self.every_stage if stage.role == role)
 
     def __post_init__(self) -> None:
         earlier = _in_order(self.stages, set())
@@ -155,8 +188,8 @@ class Manifest(Entry, frozen=True):
             _in_order(self.gate.stages, {stage.name for stage in self.stages if stage.reads_only(Tokens)})
             if earlier & {stage.name for stage in self.gate.stages}:
                 raise ValueError("a stage of the gate has the name of another stage")
-        if self.topics and not earlier >= {"picture", "caption"}:
-            raise ValueError("topics need stages named picture and caption")
+        if self.format == FORMAT:
+            self._check_roles()
         if self.tone and self.tone.stage not in earlier:
             raise ValueError(f"the tone is read from {self.tone.stage}, which is no stage")
         for point in self.operating_points:
@@ -164,6 +197,13 @@ class Manifest(Entry, frozen=True):
                 raise ValueError("each operating point needs one threshold for each category")
         if self.gate and self.gate.margins.keys() != set(self.categories):
             raise ValueError("the gate needs one margin for each category")
+
+    def _check_roles(self) -> None:
+        needed: list[Role] = ["scores", *(EMBEDDING_ROLES.values() if self.topics else [])]
+        places = [(role, self.stages) for role in needed]
+        for role, stages in [*places, *([("estimate", self.gate.stages)] if self.gate else [])]:
+            if [stage.role for stage in stages].count(role) != 1:
+                raise ValueError(f"exactly one stage must have the role {role}")
 
 
 def _in_order(stages: list[Stage], earlier: set[str]) -> set[str]:

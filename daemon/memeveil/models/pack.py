@@ -9,6 +9,7 @@ import msgspec
 
 from memeveil.models.errors import ModelError
 from memeveil.models.manifest import FORMAT, Manifest
+from memeveil.models.migration import from_format_1
 
 DEFAULT_PACK = Path(__file__).parent / "default"
 MANIFEST = "manifest.json"
@@ -37,12 +38,13 @@ class Pack:
             if len(text) > MOST_BYTES:
                 raise ModelError(f"{folder / MANIFEST} is past the limit of {MOST_BYTES // 2**20} MiB.")
             version = msgspec.json.decode(text, type=_Versioned).format
-            if version != FORMAT:
+            if version not in (1, FORMAT):
                 raise ModelError(
-                    f"The pack in {folder} has format {version}, and this memeveil reads format {FORMAT}. "
+                    f"The pack in {folder} has format {version}, and this memeveil reads up to {FORMAT}. "
                     "Upgrade memeveil."
                 )
-            return cls(folder, msgspec.json.decode(text, type=Manifest))
+            manifest = msgspec.json.decode(text, type=Manifest)
+            return cls(folder, from_format_1(manifest) if version == 1 else manifest)
         except OSError as error:
             raise ModelError(f"{folder} is not a model pack: {MANIFEST}: {error.strerror}.") from error
         except (ValueError, RecursionError) as error:
@@ -56,7 +58,7 @@ class Pack:
         return fingerprint(self.manifest)
 
     def thresholds(self, false_alarm_rate: float) -> dict[str, float]:
-        """The thresholds that catch the most within the rate, or else the most careful ones."""
+        """Gives the thresholds that catch the most within the rate, or else the most careful ones."""
         points = sorted(self.manifest.operating_points, key=lambda point: point.false_alarm_rate)
         within = [point for point in points if point.false_alarm_rate <= false_alarm_rate]
         return (within[-1] if within else points[0]).thresholds

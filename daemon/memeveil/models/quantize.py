@@ -11,7 +11,7 @@ from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 from onnxruntime.transformers.float16 import convert_float_to_float16
 from onnxruntime.transformers.onnx_model import OnnxModel
 
-from memeveil.models.balance import is_narrowing
+from memeveil.models.smooth_quant import is_narrowing
 
 SMALLEST_TABLE = 1_000_000
 # Just past the lowest that a GELU gives.
@@ -34,7 +34,7 @@ def _dynamic(source: Path, target: Path) -> None:
 
 
 def _scale_each_token(model: onnx.ModelProto) -> None:
-    """An MLP's second layer, the one that narrows, sees a few huge tokens that would crush the others."""
+    """Gives each token a scale of its own in an MLP's second layer, where a few huge ones crush the rest."""
     graph = model.graph
     tensors = {tensor.name: tensor for tensor in graph.initializer}
     constants = {"token.axis": np.array([-1]), "token.least": np.array(LEAST_TOKEN_SCALE, np.float32)}
@@ -66,7 +66,7 @@ VARIANTS: dict[str, Callable[[Path, Path], None]] = {
 
 
 def halve(source: Path, target: Path) -> None:
-    """For accelerators: fp16 is the one form that CUDA, DirectML and CoreML all have kernels for."""
+    """Converts to fp16: the one form that CUDA, DirectML and CoreML all have kernels for."""
     model = convert_float_to_float16(onnx.load(source), keep_io_types=True, max_finite_val=65504)
     OnnxModel.graph_topological_sort(model.graph)
     onnx.save(model, target)

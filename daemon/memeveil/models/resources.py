@@ -22,7 +22,7 @@ def cores() -> int:
 
 
 def yield_to_the_browser() -> None:
-    """Call it before any thread starts: on Linux each thread has its own priority, and passes it on."""
+    """Lowers the priority. Call it before any thread starts: on Linux each has its own, and passes it on."""
     process = psutil.Process()
     if sys.platform == "win32":
         process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
@@ -31,7 +31,7 @@ def yield_to_the_browser() -> None:
 
 
 def reuse_freed_memory() -> None:
-    """glibc would map each large array afresh, and pay for its page faults every time.
+    """Stops glibc from mapping each large array afresh, and paying for its page faults every time.
 
     Call it before any thread starts, since each would get a heap of its own.
     """

@@ -43,7 +43,7 @@ def has_nvidia_driver() -> bool:
 
 @cache
 def accelerator() -> str | None:
-    """Asking for CUDA with no driver prints errors, so it is asked for only where it can work."""
+    """Names the best provider that works here, if any. Asking for CUDA with no driver would print errors."""
     offered = [] if _cpu_only else [name for name in ACCELERATORS if name in ort.get_available_providers()]
     if CUDA in offered and has_nvidia_driver():
         ort.preload_dlls()
@@ -52,7 +52,7 @@ def accelerator() -> str | None:
 
 
 def _starts(provider: str) -> bool:
-    """Without its libraries a provider is offered all the same, and then passed over without a word."""
+    """Tries a provider. Without its libraries one is still offered, then passed over without a word."""
     from onnx import parser
 
     graph = '<ir_version: 8, opset_import: ["": 18]> probe (float[4] x) => (float[4] y) { y = Relu(x) }'
@@ -66,14 +66,14 @@ def _starts(provider: str) -> bool:
 
 
 def keep_to_cpu() -> None:
-    """For the rest of this process."""
+    """Stops this process from using a graphics card, for as long as it lives."""
     global _cpu_only
     _cpu_only = True
     accelerator.cache_clear()
 
 
 def open_session(model: Path, threads: int = 0, provider: str | None = None) -> ort.InferenceSession:
-    """`threads` 0 means one for each core. With no `provider` it runs on the processor."""
+    """Loads a model. `threads` 0 means one a core. With no `provider` it runs on the processor."""
     options = _options(threads)
     if provider:
         options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
@@ -101,14 +101,14 @@ def _options(threads: int) -> ort.SessionOptions:
 
 
 def _share_one_arena(options: ort.SessionOptions) -> None:
-    """On the C library's heap, the gaps between tensors double what the detector takes."""
+    """Puts all sessions' tensors in one arena. On the C heap, gaps double what the detector takes."""
     options.add_session_config_entry("session.use_env_allocators", "1")
     options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
     options.enable_mem_reuse = False  # It would hold a tensor's memory for a later one of that shape.
 
 
 def provider_of(session: ort.InferenceSession) -> str:
-    """What really runs. An accelerator leaves to the processor whatever it has no kernel for."""
+    """Names what really runs a session: an accelerator leaves out whatever it has no kernel for."""
     if session.get_providers() == [CPU]:
         return "CPU"
     nodes: Counter[str] = Counter()

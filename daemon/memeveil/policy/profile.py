@@ -34,6 +34,8 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True):
     keeps_log: bool = False
     # Its browsers are not asked for the PIN.
     trusted: bool = False
+    # For images that are not checked only because their caption could not be read.
+    unread: Veiling = "veil"
 
     @property
     def preset(self) -> str | None:
@@ -66,6 +68,7 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True):
             )
             or not set(self.topics) >= set(old.topics)
             or (old.unchecked, self.unchecked) == ("veil", "show")
+            or (old.unread, self.unread) == ("veil", "show")
             or (old.waiting, self.waiting) == ("veil", "show")
             or self.paused > old.paused
             or self.trusted > old.trusted

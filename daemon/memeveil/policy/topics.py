@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 MOST_TOPICS = 50
 LONGEST_TOPIC = 80
-# Each is matched by any of its phrases, since one abstract word finds few pictures.
+# A pack may be trained on these. Otherwise each is matched by any of its phrases, since one abstract word
+# finds few pictures.
 READY_MADE = {
     "sexual content": ("porn", "nude woman", "naked man", "having sex"),
     "gore": ("bloody wound", "mutilated corpse", "beheading"),
     "self-harm": ("self harm", "suicide", "cutting myself"),
+    "violence": ("mass shooting", "massacre", "terrorist attack"),
     "drugs": ("cocaine", "heroin", "marijuana"),
 }
 

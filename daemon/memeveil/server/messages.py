@@ -66,6 +66,7 @@ class Set(Request, kw_only=True):
     paused: bool | None = None
     preset: Preset | None = None
     unchecked: Veiling | None = None
+    unread: Veiling | None = None
     waiting: Veiling | None = None
     sites: dict[Site, Preset | Literal["off"] | None] = {}
     topics: tuple[str, ...] | None = None

@@ -5,6 +5,8 @@ from typing import Literal
 import msgspec
 from aiohttp import web
 
+from memeveil.judge.boxes import Box
+from memeveil.judge.evidence import MarkedWord
 from memeveil.policy.decide import Action
 from memeveil.policy.profile import Veiling
 from memeveil.server.messages import Message
@@ -48,6 +50,7 @@ class Policy(Reply):
     sites: dict[str, str]
     topics: tuple[str, ...]
     unchecked: Veiling
+    unread: Veiling
     waiting: Veiling
 
 
@@ -76,8 +79,12 @@ class Reasons(Reply):
     id: int
     category: str | None
     caption: str
+    # The rest is as in verdict/reasons.py.
+    reason: str
+    passage: list[MarkedWord]
+    place: Box | None
     words: list[str]
-    regions: list[tuple[float, float, float, float]]
+    regions: list[Box]
 
 
 class Error(Reply):

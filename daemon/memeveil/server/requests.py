@@ -44,6 +44,7 @@ class Browser:
             sites={site: level_of(rate) for site, rate in profile.sites.items()},
             topics=profile.topics,
             unchecked=profile.unchecked,
+            unread=profile.unread,
             waiting=profile.waiting,
         )
 
@@ -85,9 +86,8 @@ class Browser:
             case messages.Explain():
                 self._household.require(unlocked)  # The caption is most of a meme.
                 verdict, reasons = await self.service.explain(files, viewer, priority)
-                return replies.Reasons(
-                    request.id, verdict.decision.category, reasons.caption, reasons.words, reasons.regions
-                )
+                about = request.id, verdict.decision.category, verdict.evidence.caption
+                return replies.Reasons(*about, **msgspec.structs.asdict(reasons))
             case messages.Ask():
                 await self.service.ask_to_unblock(files, viewer, priority)
             case messages.Correct():
@@ -110,6 +110,7 @@ def _changed(profile: Profile, request: messages.Set) -> Profile:
     changes = {
         "paused": request.paused,
         "unchecked": request.unchecked,
+        "unread": request.unread,
         "waiting": request.waiting,
         "sites": sites,
         "topics": request.topics,

@@ -3,8 +3,8 @@
 import hashlib
 from collections import OrderedDict
 
-from memeveil.judge.evidence import Evidence
-from memeveil.judge.likeness import Glances, Likeness
+from memeveil.judge.evidence import Evidence, FullScores, Needs
+from memeveil.judge.likeness import Likeness, LikenessIndex
 
 CACHE_BYTES = 32 * 2**20
 ENTRY_OVERHEAD_BYTES = 3000
@@ -18,7 +18,7 @@ def content_hash(files: list[bytes]) -> str:
 class EvidenceCache:
     def __init__(self, most_bytes: int = CACHE_BYTES) -> None:
         self._entries: OrderedDict[str, Evidence] = OrderedDict()
-        self._glances: Glances[str] = Glances()
+        self._index: LikenessIndex[str] = LikenessIndex()
         self._free_bytes = most_bytes
 
     def get(self, key: str, *, touch: bool = True) -> Evidence | None:
@@ -27,13 +27,13 @@ class EvidenceCache:
         return self._entries.get(key)
 
     def put(self, key: str, evidence: Evidence) -> bool:
-        """Returns whether it was news. The gate's estimates never replace real scores."""
+        """Keeps evidence, and returns whether it was news. It never replaces any that holds more."""
         if known := self._entries.get(key):
-            if known is evidence or known.ceilings is None:
+            if known is evidence or _holds_all_of(known, evidence):
                 return False
             self._drop(key)
         self._entries[key] = evidence
-        self._glances.add(key, evidence.likeness)
+        self._index.add(key, evidence.likeness)
         self._free_bytes -= _size_of(evidence)
         while self._free_bytes < 0:
             self._drop(next(iter(self._entries)))
@@ -46,11 +46,16 @@ class EvidenceCache:
         return [key for key, other in self._alike(likeness) if _is_smaller_copy(other.likeness, likeness)]
 
     def _alike(self, likeness: Likeness) -> list[tuple[str, Evidence]]:
-        return [(key, self._entries[key]) for key in self._glances.alike(likeness)]
+        return [(key, self._entries[key]) for key in self._index.alike(likeness)]
 
     def _drop(self, key: str) -> None:
-        self._glances.remove(key)
+        self._index.remove(key)
         self._free_bytes += _size_of(self._entries.pop(key))
+
+
+def _holds_all_of(known: Evidence, new: Evidence) -> bool:
+    has_embeddings = isinstance(new.scores, FullScores) and new.scores.embeddings is not None
+    return known.scores.meets(Needs(embeddings=has_embeddings))
 
 
 def _is_smaller_copy(copy: Likeness, original: Likeness) -> bool:

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from memeveil.judge.likeness import Glances, Likeness
+from memeveil.judge.likeness import Likeness, LikenessIndex
 from memeveil.policy.decide import Label
 from memeveil.store.store import StoredCorrection
 
@@ -16,16 +16,16 @@ class Corrections:
         self.revision = revision
         self._stored = newest_first
         self._likenesses = [Likeness(*msgspec.msgpack.decode(entry.likeness)) for entry in newest_first]
-        self._glances: Glances[int] = Glances()
+        self._index: LikenessIndex[int] = LikenessIndex()
         for index, likeness in enumerate(self._likenesses):
-            self._glances.add(index, likeness)
+            self._index.add(index, likeness)
 
     def __len__(self) -> int:
         return len(self._stored)
 
     def label_for(self, key: str, likeness: Likeness) -> Label | None:
         """Returns the newest label that applies to an image, so a change of mind holds for every copy."""
-        for index in self._glances.alike(likeness):
+        for index in self._index.alike(likeness):
             entry, marked = self._stored[index], self._likenesses[index]
             if entry.hash == key or _covers(entry.label, marked, likeness):
                 return entry.label

@@ -11,6 +11,8 @@ MOST_WAITING = 256
 # So that no client starves, each step down in priority costs it only this many turns against other clients.
 TURNS_FOR_A_STEP = 4
 LOWEST_STEP = 3
+# Long jobs have places of their own beside the others, so that they cannot take them all.
+LONG_PLACES = 1
 
 Result = TypeVar("Result")
 
@@ -29,6 +31,7 @@ class _Job:
     priority: JobPriority
     work: Callable[[], Coroutine[Any, Any, Any]]
     alone: bool
+    is_long: bool
     # The turn since which its client, and its tab, have had none.
     client_since: int
     tab_since: int
@@ -43,12 +46,17 @@ class Queue:
         self._turn = 0
 
     async def run(
-        self, priority: JobPriority, work: Callable[[], Coroutine[Any, Any, Result]], *, alone: bool = False
+        self,
+        priority: JobPriority,
+        work: Callable[[], Coroutine[Any, Any, Result]],
+        *,
+        alone: bool = False,
+        is_long: bool = False,
     ) -> Result:
         """Runs `work` in its turn. Cancelling drops a job that waits; one that has begun runs on unheard."""
         if len(self._waiting) >= MOST_WAITING and priority.level >= 0:
             raise Refused("busy", f"{MOST_WAITING} images are waiting already")
-        self._waiting.append(job := _Job(priority, work, alone, self._turn, self._turn))
+        self._waiting.append(job := _Job(priority, work, alone, is_long, self._turn, self._turn))
         self._fill()
         try:
             result: Result = await job.answer
@@ -66,8 +74,7 @@ class Queue:
 
     def _fill(self) -> None:
         self._waiting = [job for job in self._waiting if not job.answer.done()]
-        while self._waiting and len(self._running) < self._places():
-            job = self._next()
+        while job := self._next():
             if self._running and (job.alone or any(other.alone for other in self._running.values())):
                 return
             self._waiting.remove(job)
@@ -80,13 +87,18 @@ class Queue:
             self._running[task := asyncio.create_task(job.work())] = job
             task.add_done_callback(self._finish)
 
-    def _next(self) -> _Job:
+    def _next(self) -> _Job | None:
+        """Picks, of the jobs that there is a place for, the one whose turn it is."""
+        long = sum(job.is_long for job in self._running.values())
+        has_place = {True: long < LONG_PLACES, False: len(self._running) - long < self._places()}
         firsts: dict[Hashable, _Job] = {}
         for job in sorted(self._waiting, key=lambda job: (job.priority.level, job.tab_since)):
-            firsts.setdefault(job.priority.client, job)
+            if has_place[job.is_long]:
+                firsts.setdefault(job.priority.client, job)
         return min(
             firsts.values(),
             key=lambda job: TURNS_FOR_A_STEP * min(job.priority.level, LOWEST_STEP) + job.client_since,
+            default=None,
         )
 
     def _finish(self, task: asyncio.Task[Any]) -> None:

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from memeveil.judge.errors import Unjudgeable
-from memeveil.judge.evidence import Evidence, Reasons
+from memeveil.judge.evidence import EVERYTHING, Estimate, Evidence, Needs
 from memeveil.models.errors import ModelError
 from memeveil.models.pack import Pack, fingerprint
-from memeveil.policy.decide import TOPIC, Decision, Label, decide
-from memeveil.policy.profile import DEFAULT_PROFILE, OFF, Profile
-from memeveil.policy.topics import phrases_of
+from memeveil.policy.decide import Decision, Label
+from memeveil.policy.profile import DEFAULT_PROFILE, Profile
 from memeveil.service.cache import content_hash
 from memeveil.service.corrections import pack_likeness
 from memeveil.service.errors import Refused
@@ -20,8 +19,9 @@ from memeveil.service.household import Household
 from memeveil.service.queue import JobPriority
 from memeveil.service.review import Blocked
 from memeveil.service.worker import Worker
-from memeveil.service.worker_messages import ExplainImage
 from memeveil.service.worker_process import Loader
+from memeveil.verdict.reasons import Reasons, reasons_for
+from memeveil.verdict.rules import Rules, require_read
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class Viewer:
     detached: bool = False
     # Someone will read the scores, so the gate's estimates will not do.
     thorough: bool = False
+    # A pack will be trained on the evidence, so it is whole, and comes even if the caption was not read.
+    learning: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,10 @@ class Verdict:
     decision: Decision
     scores: dict[str, float]
     evidence: Evidence
+
+    @property
+    def is_estimated(self) -> bool:
+        return isinstance(self.evidence.scores, Estimate)
 
     def summary(self) -> dict[str, object]:
         """Returns the fields that `scan --json` and the HTTP API give."""
@@ -54,6 +60,7 @@ class Verdict:
             "scores": self.scores,
             "text": self.evidence.caption,
             "tone": self.evidence.tone,
+            "estimated": self.is_estimated,
         }
 
 
@@ -104,17 +111,17 @@ class Service:
         while True:
             pack = self.pack
             evidence = await self.evidence.of(
-                key, files, priority, self._gate_for(viewer), private=viewer.private
+                key, files, priority, self._needs(viewer), private=viewer.private
             )
             await self._embed_topics(viewer.profile)
             # The pack or the settings may have changed during either wait.
-            if pack is self.pack and evidence.is_enough_for(self._gate_for(viewer)):
+            if pack is self.pack and evidence.scores.meets(self._needs(viewer)):
                 return self._recorded_verdict(key, evidence, viewer)
 
     async def lookup(self, key: str, viewer: Viewer) -> Verdict:
         await self._embed_topics(viewer.profile)
         evidence = self.evidence.cache.get(key, touch=not viewer.private)
-        if evidence is None or not evidence.is_enough_for(self._gate_for(viewer)):
+        if evidence is None or not evidence.scores.meets(self._needs(viewer)):
             raise Refused("unknown_hash", "that image is not in the cache; upload it again")
         return self._recorded_verdict(key, evidence, viewer)
 
@@ -123,9 +130,9 @@ class Service:
     ) -> tuple[Verdict, Reasons]:
         verdict = await self.judge(files, replace(viewer, thorough=True), priority)
         category = verdict.decision.category
-        if category not in self.pack.manifest.categories:
-            return verdict, Reasons(verdict.evidence.caption, [], [])
-        return verdict, await self.evidence.call(priority, ExplainImage(files, category))
+        question = self._rules(viewer).question_for(category) if category else None
+        grounds = await self.evidence.grounds(files, question, priority) if question else None
+        return verdict, reasons_for(category, grounds)
 
     async def correct(
         self, files: list[bytes], label: Label, viewer: Viewer, priority: JobPriority, *, unlocked: bool
@@ -133,14 +140,14 @@ class Service:
         self.household.require(unlocked)
         _require_not_private(viewer)
         key = content_hash(files)
-        likeness = pack_likeness((await self.evidence.of(key, files, priority, {}, private=False)).likeness)
+        evidence = await self.evidence.of(key, files, priority, Needs({}, embeddings=False), private=False)
+        likeness = pack_likeness(evidence.likeness)
         self.household.correct(viewer.profile, key, label, likeness, files, unlocked=unlocked)
 
     async def ask_to_unblock(self, files: list[bytes], viewer: Viewer, priority: JobPriority) -> None:
         _require_not_private(viewer)
         verdict = await self.judge(files, viewer, priority)
-        corrections = self.household.corrections[viewer.profile]
-        if corrections.label_for(verdict.hash, verdict.evidence.likeness) == "harmful":
+        if self._correction(verdict.hash, verdict.evidence, viewer) == "harmful":
             raise Refused("declined", "It has been decided that this image stays blocked.")
         if verdict.decision.flagged:
             self.review.ask(_blocked(verdict, viewer))
@@ -156,7 +163,7 @@ class Service:
         changed, unknown = [], 0
         for key in self.review.recent(name):
             evidence = self.evidence.cache.get(key, touch=False)
-            if evidence is None or not evidence.is_enough_for(self._gate_for(viewer)):
+            if evidence is None or not evidence.scores.meets(self._needs(viewer)):
                 unknown += 1
                 continue
             old, new = (self._verdict(key, evidence, viewer, each) for each in (before, profile))
@@ -165,8 +172,11 @@ class Service:
         return changed, unknown
 
     def _recorded_verdict(self, key: str, evidence: Evidence, viewer: Viewer) -> Verdict:
+        """Raises Unjudgeable where the image would pass with its caption unread."""
         profile = self.household.profile(viewer.profile)
         verdict = self._verdict(key, evidence, viewer, profile)
+        if not (viewer.learning or self._correction(key, evidence, viewer)):
+            require_read(verdict.decision, self._copies(evidence, viewer))
         if not (viewer.private or viewer.detached):
             self.review.note_seen(viewer.profile, key)
             if verdict.decision.flagged:
@@ -174,39 +184,27 @@ class Service:
         return verdict
 
     def _verdict(self, key: str, evidence: Evidence, viewer: Viewer, profile: Profile) -> Verdict:
-        copies = [
-            evidence,
-            *([] if viewer.detached else self.evidence.cache.larger_copies(evidence.likeness)),
-        ]
-        scores = {name: max(copy.scores[name] for copy in copies) for name in evidence.scores}
-        thresholds = self._thresholds(profile, viewer.site)
-        for topic in profile.topics:
-            matchers = [self.evidence.topics[phrase] for phrase in phrases_of(topic)]
-            scores[TOPIC + topic] = max(
-                matcher.score(copy.embeddings, copy.caption) for matcher in matchers for copy in copies
-            )
-            if profile.rate_for(TOPIC, viewer.site) != OFF:
-                thresholds[TOPIC + topic] = 0.5
-        correction = self.household.corrections[viewer.profile].label_for(key, evidence.likeness)
-        decision = decide(scores, thresholds, profile.actions, correction)
+        rules = Rules(self.pack, profile, viewer.site)
+        scores = rules.scores(self._copies(evidence, viewer), self.evidence.topics)
+        decision = rules.decide(scores, self._correction(key, evidence, viewer))
         return Verdict(key, self.revision(viewer.profile), decision, scores, evidence)
 
-    def _thresholds(self, profile: Profile, site: str) -> dict[str, float]:
-        rates = {name: profile.rate_for(name, site) for name in self.pack.manifest.categories}
-        return {name: self.pack.thresholds(rate)[name] for name, rate in rates.items() if rate != OFF}
+    def _copies(self, evidence: Evidence, viewer: Viewer) -> list[Evidence]:
+        return [evidence, *([] if viewer.detached else self.evidence.cache.larger_copies(evidence.likeness))]
 
-    def _gate_for(self, viewer: Viewer) -> dict[str, float] | None:
-        """Returns the thresholds for the gate, or None to skip it: a topic needs the embeddings."""
-        profile = self.household.profile(viewer.profile)
-        return None if viewer.thorough or profile.topics else self._thresholds(profile, viewer.site)
+    def _correction(self, key: str, evidence: Evidence, viewer: Viewer) -> Label | None:
+        return self.household.corrections[viewer.profile].label_for(key, evidence.likeness)
+
+    def _rules(self, viewer: Viewer) -> Rules:
+        return Rules(self.pack, self.household.profile(viewer.profile), viewer.site)
+
+    def _needs(self, viewer: Viewer) -> Needs:
+        return EVERYTHING if viewer.learning else self._rules(viewer).needs(thorough=viewer.thorough)
 
     async def _embed_topics(self, name: str) -> None:
         # The profile may change during a wait, and a verdict must match the revision that it carries.
         while missing := [
-            phrase
-            for topic in self.household.profile(name).topics
-            for phrase in phrases_of(topic)
-            if phrase not in self.evidence.topics
+            each for each in self._rules(Viewer(name)).phrases if each not in self.evidence.topics
         ]:
             await self.evidence.embed_topic(missing[0])
 

@@ -25,6 +25,8 @@ from memeveil.service.worker_messages import (
 from memeveil.service.worker_process import Loader
 
 DEADLINE_SECONDS = 60.0
+# A long image gets this many times as long, since it gives way to every other.
+LONG_DEADLINES = 10
 TICK_SECONDS = 1.0
 IDLE_SECONDS = 30 * 60.0
 
@@ -99,7 +101,9 @@ class Worker:
             if had_company:
                 raise Interrupted
             if reply is None:
-                raise Unjudgeable("timeout", f"judging it took more than {self._deadline:g} seconds")
+                raise Unjudgeable(
+                    "timeout", f"judging it took more than {self._deadline_for(request):g} seconds"
+                )
         raise Unjudgeable("crashed", "it crashed the judge")
 
     async def _exchange(self, request: Request[Result]) -> tuple[Reply[Result] | None, bool]:
@@ -111,7 +115,7 @@ class Worker:
         pending = link.send(request)
         self._had_company = dict.fromkeys([*self._had_company, pending], bool(self._had_company))
         try:
-            reply = await self._in_time(pending)
+            reply = await self._in_time(pending, self._deadline_for(request))
         finally:
             had_company = self._had_company.pop(pending)
             self._stop_when_idle()
@@ -151,9 +155,12 @@ class Worker:
         self._report(Status("broken", detail=cause))
         return ModelError(cause)
 
-    async def _in_time(self, pending: asyncio.Future[Reply[Result]]) -> Reply[Result] | None:
+    def _deadline_for(self, request: Request[object]) -> float:
+        return self._deadline * (LONG_DEADLINES if request.is_long else 1)
+
+    async def _in_time(self, pending: asyncio.Future[Reply[Result]], seconds: float) -> Reply[Result] | None:
         # Counting ticks, not reading a clock, leaves out the time that the computer slept.
-        for _ in range(round(self._deadline / TICK_SECONDS)):
+        for _ in range(round(seconds / TICK_SECONDS)):
             if (await asyncio.wait([pending], timeout=TICK_SECONDS))[0]:
                 return pending.result()
         return None

@@ -1,39 +1,48 @@
 """The messages between the daemon and its worker process."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from memeveil.judge.errors import Unjudgeable
-from memeveil.judge.evidence import Evidence, Judging, Reasons
+from memeveil.judge.errors import LongImage, Unjudgeable
+from memeveil.judge.evidence import Evidence, Grounds, Judging, Needs, Question
 from memeveil.judge.topics import Topic
 
 Result = TypeVar("Result", covariant=True)
 
 
 class Request(ABC, Generic[Result]):
+    @property
+    def is_long(self) -> bool:
+        return False
+
     @abstractmethod
     def run(self, judge: Judging) -> Result:
         """Does the work, in the worker process."""
 
 
 @dataclass(frozen=True)
-class JudgeImage(Request[Evidence]):
+class ImageRequest(Request[Result]):
     files: list[bytes]
-    thresholds: Mapping[str, float] | None
+    needs: Needs
 
-    def run(self, judge: Judging) -> Evidence:
-        return judge.judge(self.files, self.thresholds)
+    @property
+    def is_long(self) -> bool:
+        return self.needs.may_be_long
 
 
 @dataclass(frozen=True)
-class ExplainImage(Request[Reasons]):
-    files: list[bytes]
-    category: str
+class JudgeImage(ImageRequest[Evidence]):
+    def run(self, judge: Judging) -> Evidence:
+        return judge.judge(self.files, self.needs)
 
-    def run(self, judge: Judging) -> Reasons:
-        return judge.explain(self.files, self.category)
+
+@dataclass(frozen=True)
+class ExplainImage(ImageRequest[Grounds]):
+    question: Question
+
+    def run(self, judge: Judging) -> Grounds:
+        return judge.explain(self.files, self.question, self.needs)
 
 
 @dataclass(frozen=True)
@@ -51,7 +60,7 @@ class Succeeded(Generic[Result]):
 
 @dataclass(frozen=True)
 class Failed:
-    error: Unjudgeable
+    error: Unjudgeable | LongImage
 
 
 @dataclass(frozen=True)

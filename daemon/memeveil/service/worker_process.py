@@ -12,11 +12,12 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Literal
 
-from memeveil.judge.errors import Unjudgeable
+from memeveil.judge.errors import LongImage, Unjudgeable
 from memeveil.judge.evidence import Judging
 from memeveil.models.errors import DeviceLost, ModelError
 from memeveil.models.pack import Pack
 from memeveil.models.resources import reuse_freed_memory, yield_to_the_browser
+from memeveil.service.queue import LONG_PLACES
 from memeveil.service.worker_messages import (
     Answer,
     Call,
@@ -47,18 +48,18 @@ class PackLoader:
 
     def __call__(self, announce: Announce) -> Judging | None:
         from memeveil.models import runtime
-        from memeveil.models.shelf import Shelf
+        from memeveil.models.model_cache import ModelCache
 
         if self.device == "cpu":
             runtime.keep_to_cpu()
-        shelf = Shelf(self.models, announce=announce)
+        model_cache = ModelCache(self.models, announce=announce)
         with ThreadPoolExecutor() as meanwhile:
-            checking = meanwhile.submit(shelf.unbuilt, self.pack.manifest.every_stage)
+            checking = meanwhile.submit(model_cache.unbuilt, self.pack.manifest.every_stage)
             from memeveil.judge.judge import Judge
         unbuilt = checking.result()
         for stage in unbuilt:
-            shelf.build(stage, self.pack.folder)
-        return None if unbuilt else Judge(self.pack, shelf)
+            model_cache.build(stage, self.pack.folder)
+        return None if unbuilt else Judge.load(self.pack, model_cache)
 
 
 def serve(pipe: Connection, load: Loader, cpu_only: bool) -> None:
@@ -92,7 +93,7 @@ def serve(pipe: Connection, load: Loader, cpu_only: bool) -> None:
         send(Answer(call.number, _reply_to(call.request, judge)))
 
     send(Ready(judge.provider, judge.at_once))
-    with suppress(EOFError, ConnectionError), ThreadPoolExecutor(judge.at_once) as threads:
+    with suppress(EOFError, ConnectionError), ThreadPoolExecutor(judge.at_once + LONG_PLACES) as threads:
         while True:
             threads.submit(answer, pipe.recv())
 
@@ -100,7 +101,7 @@ def serve(pipe: Connection, load: Loader, cpu_only: bool) -> None:
 def _reply_to(request: Request[object], judge: Judging) -> Reply[object]:
     try:
         return Succeeded(request.run(judge))
-    except Unjudgeable as error:
+    except (Unjudgeable, LongImage) as error:
         return Failed(error)
     except DeviceLost as error:
         return DeviceFailed(str(error))

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from memeveil.judge.decode import decode
-from memeveil.judge.erase import erase_text
+from memeveil.models.erase import erase_text
 from memeveil.models.pack import fingerprint
 from memeveil.models.sources import checksum
 from memeveil_training.data.draw_memes import draw_meme, draw_small_print

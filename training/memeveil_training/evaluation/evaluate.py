@@ -33,7 +33,7 @@ def evaluate(pack: Pack, corpus: Corpus, folder: Path) -> Path:
         )
     folder.mkdir(parents=True, exist_ok=True)
     encoders = Encoders(manifest.ocr, manifest.stages, Features(corpus.cache, pack.folder))
-    head = encoders.cache.runner(manifest.stages[-1])
+    head = encoders.cache.session(manifest.stages[-1])
 
     def score(table: Table) -> Scored:
         return Scored(table, outputs_of(head, table), pack)

@@ -6,8 +6,8 @@ import msgspec
 import numpy as np
 
 from memeveil.models.manifest import RapidOcr
+from memeveil.models.model_cache import FULL
 from memeveil.models.pack import Pack
-from memeveil.models.shelf import FULL
 from memeveil.policy.profile import PRESETS
 from memeveil_training.data.corpus import Corpus
 from memeveil_training.errors import TrainingError
@@ -45,8 +45,8 @@ def evaluate_shortcuts(pack: Pack, corpus: Corpus, folder: Path) -> Path:
     table = corpus.gate_table(quick)
     table, head, gate = (
         table[table.where(split="test")],
-        quick.cache.runner(manifest.stages[-1]),
-        quick.cache.runner(manifest.gate.stages[-1]),
+        quick.cache.session(manifest.stages[-1]),
+        quick.cache.session(manifest.gate.stages[-1]),
     )
     full = Scored(table, outputs_of(head, slow.table_of(table.examples)), pack)
     scores, estimates = outputs_of(head, table), outputs_of(gate, table)

@@ -7,8 +7,8 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from memeveil.models.manifest import Stage, Tokens
-from memeveil.models.model import LARGEST_BATCH
 from memeveil.models.runtime import BATCH
+from memeveil.models.session import LARGEST_BATCH
 from memeveil_training.export.graph import export_graph, pack_file
 from memeveil_training.language.encoders import Encoder
 from memeveil_training.language.model import WINDOW, LanguageModel, load_encoder

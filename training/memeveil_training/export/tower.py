@@ -11,8 +11,8 @@ from safetensors import safe_open
 from torch import Tensor, nn
 
 from memeveil.models.manifest import HubFile, Pixels, Stage, Tokens
-from memeveil.models.model import LARGEST_BATCH
 from memeveil.models.runtime import BATCH
+from memeveil.models.session import LARGEST_BATCH
 from memeveil.models.sources import checksum, fetch
 from memeveil_training.errors import TrainingError
 from memeveil_training.export.graph import export_graph

@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import AutoModel
 
-from memeveil.judge.stages import tokenizer_text
+from memeveil.models.preprocess import tokenizer_text
 from memeveil.models.sources import fetch
 from memeveil_training.language.encoders import Encoder
 

@@ -30,7 +30,13 @@ def export_pack(
     )
     onnx.save(_graph(probe), folder / GRAPH)
     inputs: dict[str, Input] = {name: Output(name) for name in EMPHASIS}
-    stages = [*base.manifest.stages, Stage("own", PackFile(GRAPH, checksum(folder / GRAPH)), inputs)]
+    stages = [
+        *(
+            msgspec.structs.replace(each, role=None) if each.role == "scores" else each
+            for each in base.manifest.stages
+        ),
+        Stage("own", PackFile(GRAPH, checksum(folder / GRAPH)), inputs, role="scores"),
+    ]
     changes = {
         "name": folder.resolve().name,
         "stages": stages,

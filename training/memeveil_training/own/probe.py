@@ -19,7 +19,7 @@ Folds = list[tuple[np.ndarray, np.ndarray]]
 
 def features_of(evidence: Evidence) -> np.ndarray:
     """own/export.py does the same in ONNX. An animation is the mean of its frames."""
-    scores = np.clip(list(evidence.scores.values()), SCORE_MARGIN, 1 - SCORE_MARGIN)
+    scores = np.clip(list(evidence.scores.categories.values()), SCORE_MARGIN, 1 - SCORE_MARGIN)
     parts = {name: rows.astype(np.float32).mean(axis=0) for name, rows in evidence.embeddings.items()}
     parts["head"] = np.log(scores / (1 - scores))
     return np.concatenate([parts[name] * emphasis for name, emphasis in EMPHASIS.items()])

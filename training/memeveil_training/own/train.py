@@ -44,7 +44,7 @@ def train(base: Pack, evidence: list[Evidence], names: list[str], folder: Path) 
     return [
         f"Trained on {len(seen)} images. Held out: {harmful.sum()} to block and {(~harmful).sum()} fine.",
         *_outcomes("This pack", pack, own_scores, harmful),
-        *_outcomes("The default pack", base, [evidence[row].scores for row in held_out], harmful),
+        *_outcomes("The default pack", base, [evidence[row].scores.categories for row in held_out], harmful),
         f"It blocks only {', '.join(categories)}, as your examples show it. Its false alarms on other "
         "kinds of image are unmeasured, so for browsing add everyday pictures to the fine ones.",
     ]

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from memeveil.judge.stages import Material, feeder_for
 from memeveil.models.manifest import Pixels, Stage
+from memeveil.models.preprocess import StageInputs, preprocessor_for
 from memeveil_training.export.tower import Tower, export_tower
 from memeveil_training.features import Features
 from memeveil_training.systems.backbones import backbones_of
@@ -73,7 +73,7 @@ class Live:
         self.lengths: Tensor | None = None
         self._tokens: list[Tensor] = []
         for tower in self.towers.values():
-            feed = feeder_for(tower.reads, scratch)
+            feed = preprocessor_for(tower.reads, scratch)
             if isinstance(tower.reads, Pixels):
                 self._pixels = feed
                 self._pictures = Pictures(
@@ -81,7 +81,7 @@ class Live:
                 )
             else:
                 self._tokens = [
-                    torch.from_numpy(feed(Material(caption=meme.text))[0][0]) for meme in dataset.memes
+                    torch.from_numpy(feed(StageInputs(caption=meme.text))[0][0]) for meme in dataset.memes
                 ]
                 self.lengths = torch.tensor([len(tokens) for tokens in self._tokens])
 
@@ -108,11 +108,11 @@ def _cached_pictures(
 ) -> list[Tensor]:
     """The plain features, then each augmented copy's, in which only the training rows are filled."""
     paths, ocr, training = [meme.path for meme in dataset.memes], OCR[recipe.data.ocr], dataset.rows["train"]
-    pictures, erased_by = Pictures(paths, reads, ocr, features), ocr if reads.erase_text else None
-    copies = [torch.from_numpy(features.of_pictures(stage, paths, pictures.plain, erased_by))]
+    pictures = Pictures(paths, reads, ocr, features)
+    copies = [torch.from_numpy(features.of_pictures(stage, paths, pictures.plain))]
     for copy in range(recipe.training.augment):
         augmented = partial(pictures.augmented, copy=copy)
-        found = features.of_pictures(stage, [paths[row] for row in training], augmented, (erased_by, copy))
+        found = features.of_pictures(stage, [paths[row] for row in training], augmented)
         copies.append(torch.empty_like(copies[0]).index_copy_(0, training, torch.from_numpy(found)))
     return copies
 

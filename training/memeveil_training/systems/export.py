@@ -67,7 +67,7 @@ def export_system(
         FORMAT,
         folder.resolve().parent.name,
         ocr,
-        [*stages, Stage("scores", scores, {"answers": Output("answers")})],
+        [*stages, Stage("scores", scores, {"answers": Output("answers")}, role="scores")],
         categories,
         points_from_labels(picker(chances_of(logits)).detach().numpy(), targets, categories),
         tone=Tone("answers", {question.name: list(question.answers) for question in questions}),

@@ -7,9 +7,9 @@ from pathlib import Path
 import torch
 from PIL import Image
 
-from memeveil.judge.erase import erase_text
-from memeveil.judge.stages import Material
+from memeveil.models.erase import erase_text
 from memeveil.models.manifest import Ocr, Pixels
+from memeveil.models.preprocess import StageInputs
 from memeveil_training.data.example import stable_share
 from memeveil_training.features import Features, first_frame
 
@@ -24,11 +24,11 @@ class Pictures:
             dict(zip(paths, features.regions(ocr, paths), strict=True)) if reads.erase_text else {}
         )
 
-    def plain(self, path: Path) -> Material:
-        material = Material(first_frame(path))
+    def plain(self, path: Path) -> StageInputs:
+        material = StageInputs(first_frame(path))
         return replace(material, regions=self._regions[path]) if self._regions else material
 
-    def augmented(self, path: Path, copy: object) -> Material:
+    def augmented(self, path: Path, copy: object) -> StageInputs:
         """AutoAugment's ImageNet policy and a flip, the same for the same name and `copy`."""
         from torchvision.transforms import AutoAugment, RandomHorizontalFlip
 
@@ -37,4 +37,4 @@ class Pictures:
             square = erase_text(square, self._regions[path])
         with _drawing, torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(int(stable_share(f"{copy} {path.name}") * 2**48))
-            return Material(AutoAugment()(RandomHorizontalFlip()(square)))
+            return StageInputs(AutoAugment()(RandomHorizontalFlip()(square)))

@@ -4,11 +4,11 @@ The page sends a folder one file at a time, so the daemon opens no path and hold
 """
 
 import asyncio
-from dataclasses import asdict
 from pathlib import PurePosixPath
 
 from aiohttp import web
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from memeveil.judge.errors import Unjudgeable
 from memeveil.moderation import report
@@ -54,8 +54,8 @@ async def judge(call: Call) -> object:
 
 async def time_steps(call: Call) -> object:
     """Times a browser's way to a verdict, for `memeveil bench`."""
-    evidence = (await _judge(call, Viewer())).evidence
-    return {"seconds": evidence.seconds, "cleared": evidence.ceilings is not None}
+    verdict = await _judge(call, Viewer())
+    return {"seconds": verdict.evidence.seconds, "cleared": verdict.is_estimated}
 
 
 async def inspect(call: Call) -> object:

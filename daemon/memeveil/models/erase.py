@@ -8,7 +8,7 @@ REACH = 3
 
 
 def erase_text(image: Image.Image, regions: np.ndarray) -> Image.Image:
-    """`regions` are as `Reader.find` gives them."""
+    """Inpaints the `regions`: four corners each, as shares of the image's width and height."""
     mask = np.zeros((image.height, image.width), np.uint8)
     for quad in (regions * image.size).round().astype(np.int32):
         cv2.fillConvexPoly(mask, quad, [255])

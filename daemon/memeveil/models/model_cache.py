@@ -26,7 +26,7 @@ def needs_building(stage: Stage) -> bool:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class ModelCache:
     folder: Path
     variant: str | None = None
     announce: Callable[[str, float | None], None] = lambda _message, _share: None
@@ -37,7 +37,7 @@ class Shelf:
         return min((path for path in built if wanted or variant_of(path) not in (FULL, HALF)), default=None)
 
     def unbuilt(self, stages: list[Stage]) -> list[Stage]:
-        """A damaged model could load and give wrong scores, so one that fails its checksum counts too."""
+        """Lists the stages to build. A damaged model could load and give wrong scores, so it counts too."""
         needed = [stage for stage in stages if needs_building(stage)]
         with ThreadPoolExecutor() as pool:
             whole = pool.map(_is_whole, map(self.find, needed))
@@ -47,6 +47,9 @@ class Shelf:
         if not needs_building(stage):
             return fetch(stage.graph, pack_folder)
         return self.find(stage) or self.build(stage, pack_folder)
+
+    def variant_in_use(self, stage: Stage, pack_folder: Path) -> str:
+        return variant_of(self.model_for(stage, pack_folder)) if needs_building(stage) else FULL
 
     def file_for(self, source: Source, pack_folder: Path) -> Path:
         """Keeps a copy of a small download, so that a warm start need not even load the hub's client."""
@@ -81,7 +84,7 @@ class Shelf:
 
     def _clear_out(self, stage: Stage) -> None:
         for path in self.folder.glob("*.onnx"):
-            if not _seal_of(path).exists() or (path == self.find(stage) and not _is_whole(path)):
+            if not _checksum_file(path).exists() or (path == self.find(stage) and not _is_whole(path)):
                 path.unlink()
 
     def _build(self, stage: Stage, pack_folder: Path) -> Path:
@@ -98,7 +101,7 @@ class Shelf:
             with built.open("r+b") as file:
                 os.fsync(file.fileno())
             target = self.folder / f"{self._stem(stage)}.{built.name}"
-            _seal_of(target).write_text(checksum(built), encoding="ascii")
+            _checksum_file(target).write_text(checksum(built), encoding="ascii")
             # The rename comes last, so an interrupted build leaves nothing that looks finished.
             return built.replace(target)
         finally:
@@ -109,12 +112,12 @@ def variant_of(model: Path) -> str:
     return model.suffixes[0][1:]
 
 
-def _seal_of(model: Path) -> Path:
+def _checksum_file(model: Path) -> Path:
     return model.with_suffix(".sha256")
 
 
 def _is_whole(model: Path | None) -> bool:
     try:
-        return model is not None and _seal_of(model).read_bytes() == checksum(model).encode()
+        return model is not None and _checksum_file(model).read_bytes() == checksum(model).encode()
     except OSError:
         return False

@@ -1,15 +1,17 @@
 """Reads captions with EasyOCR, for a pack that asks for it."""
 
-import cv2
+import re
+
 import numpy as np
 from PIL import Image
 
+from memeveil.judge.ocr.engine import Recognition
 from memeveil.models import runtime
 from memeveil.models.errors import ModelError
 from memeveil.models.manifest import EasyOcr
 
 
-class EasyReader:
+class EasyEngine:
     def __init__(self, spec: EasyOcr) -> None:
         try:
             import easyocr
@@ -26,11 +28,18 @@ class EasyReader:
                 "weights in a folder named `model` under EASYOCR_MODULE_PATH."
             ) from error
 
-    def find(self, image: Image.Image) -> np.ndarray:
-        [level], [tilted] = self._reader.detect(np.asarray(image), reformat=False)
+    def overview_scale(self, size: tuple[int, int]) -> float:
+        return 1
+
+    def detect(self, image: Image.Image, scale: float) -> np.ndarray:
+        [level], [tilted] = self._reader.detect(np.asarray(image), mag_ratio=scale, reformat=False)
         corners = [[(x0, y0), (x1, y0), (x1, y1), (x0, y1)] for x0, x1, y0, y1 in level]
         return np.array([*corners, *tilted], np.float32).reshape(-1, 4, 2)
 
-    def spell(self, pixels: np.ndarray, quad: np.ndarray) -> str:
-        grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-        return " ".join(self._reader.recognize(grey, [], [quad.tolist()], detail=0, reformat=False)).strip()
+    def recognize(self, line: Image.Image) -> Recognition:
+        """EasyOCR's confidence is low even for good readings, so whatever it reads counts as read."""
+        text = " ".join(self._reader.recognize(np.asarray(line.convert("L")), detail=0, reformat=False))
+        words = [
+            (word[0], word.start() / len(text), word.end() / len(text)) for word in re.finditer(r"\S+", text)
+        ]
+        return Recognition(words, 1.0)

@@ -12,14 +12,14 @@ import onnx
 from onnx import NodeProto, helper, numpy_helper
 
 from memeveil.models import runtime
-from memeveil.models.model import Feed
+from memeveil.models.session import Feed
 
 SHARE_MOVED = 0.55
 # No channel counts as quieter than this quantile, since the samples may just not have stirred it.
 QUIETEST_NORMED, QUIETEST_HIDDEN = 0.5, 0.9
 
 
-def balance(path: Path, samples: list[Feed]) -> None:
+def equalize_channels(path: Path, samples: list[Feed]) -> None:
     """Rewrites the model at `path`. The same channels are huge for any input, so few samples do."""
     graph = _Graph(model := onnx.load(path))
     norms = [node for node in model.graph.node if graph.is_norm_before_products(node)]
@@ -41,7 +41,7 @@ def balance(path: Path, samples: list[Feed]) -> None:
 
 
 def is_narrowing(node: NodeProto, tensors: dict[str, onnx.TensorProto]) -> bool:
-    """As an MLP's second layer is."""
+    """Whether the node is a product with fewer outputs than inputs, as an MLP's second layer is."""
     weight = tensors.get(node.input[1]) if node.op_type == "MatMul" else None
     return weight is not None and len(weight.dims) == 2 and weight.dims[0] > weight.dims[1]
 
@@ -49,7 +49,7 @@ def is_narrowing(node: NodeProto, tensors: dict[str, onnx.TensorProto]) -> bool:
 def _activations(
     model: onnx.ModelProto, names: list[str], samples: list[Feed], scratch: Path
 ) -> dict[str, np.ndarray]:
-    """A row for each token."""
+    """Runs the samples, and gives the named tensors with a row for each token."""
     own = len(model.graph.output)
     model.graph.output.extend(map(helper.make_empty_tensor_value_info, names))
     onnx.save(model, scratch)
@@ -86,7 +86,7 @@ class _Graph:
         )
 
     def centre_and_scale(self, norm: NodeProto, activations: np.ndarray) -> None:
-        """In a copy of the norm, since a residual path may read it too."""
+        """Equalizes the output of a norm, in a copy of it, since a residual path may read it too."""
         products, mean = self._products_after(norm), activations.mean(axis=0)
         weights = [self._value(product, 1) for product in products]
         scales = _scales(activations - mean, np.concatenate(weights, axis=1), QUIETEST_NORMED)
@@ -123,7 +123,7 @@ class _Graph:
                 del graph.initializer[index]
 
     def _products_after(self, norm: NodeProto) -> list[NodeProto]:
-        """Those with a bias, which takes up the mean."""
+        """Lists the products that read the norm and have a bias, which can take up the mean."""
         return [
             node
             for node in self._readers[norm.output[0]]
@@ -138,7 +138,7 @@ class _Graph:
         return numpy_helper.to_array(self.tensors[node.input[position]])
 
     def _set(self, node: NodeProto, position: int, value: np.ndarray) -> None:
-        """Under a new name, since exporters share tensors that are equal."""
+        """Replaces a constant input under a new name, since exporters share tensors that are equal."""
         node.input[position] = f"{node.output[0]}.{position}"
         self._graph.initializer.append(numpy_helper.from_array(value, node.input[position]))
 

@@ -3,8 +3,8 @@ import onnx
 import pytest
 
 from memeveil.models import runtime
-from memeveil.models.balance import balance
 from memeveil.models.quantize import VARIANTS
+from memeveil.models.smooth_quant import equalize_channels
 
 # The norm also feeds a residual path and a product with no bias, and two products share their bias.
 BLOCK = """<ir_version: 10, opset_import: ["": 20]>
@@ -55,7 +55,7 @@ def test_a_balanced_model_computes_the_same(tmp_path, seed):
     rng, path = np.random.default_rng(seed), tmp_path / "block.onnx"
     save_block(path, rng, huge=rng.uniform(1, 100))
     before = output(path, feed := tokens(rng))
-    balance(path, [tokens(rng)])
+    equalize_channels(path, [tokens(rng)])
     onnx.checker.check_model(model := onnx.load(path))
     assert {"up", "beside", "down"}.isdisjoint(tensor.name for tensor in model.graph.initializer)
     [after] = runtime.open_session(path).run(None, feed)
@@ -72,5 +72,5 @@ def test_one_huge_channel_does_not_crush_the_others(tmp_path):
         return np.linalg.norm(output(tmp_path / "small.onnx", feed) - exact)
 
     plain = error()
-    balance(path, [tokens(rng)])
+    equalize_channels(path, [tokens(rng)])
     assert error() < plain / 3

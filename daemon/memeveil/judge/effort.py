@@ -1,0 +1,23 @@
+"""Counts the work that an image asks for before it is done, so that a long one can wait its turn."""
+
+from memeveil.judge import limits
+from memeveil.judge.errors import LongImage, Unjudgeable
+
+# A unit is about a second of one core, and a meme takes half of one. Counting keeps it the same everywhere.
+SHORT = 3.0
+FOR_A_MEGAPIXEL = 0.4
+# For a piece of text as long as it is high.
+FOR_A_SQUARE_OF_TEXT = 0.005
+
+
+class Effort:
+    def __init__(self, *, may_be_long: bool = True) -> None:
+        self._may_be_long, self._units = may_be_long, 0.0
+
+    def add(self, *, pixels: float = 0, squares_of_text: float = 0) -> None:
+        """Raises LongImage or Unjudgeable if the sum so far is too much."""
+        self._units += FOR_A_MEGAPIXEL * pixels / 1e6 + FOR_A_SQUARE_OF_TEXT * squares_of_text
+        if self._units > limits.MAX_EFFORT:
+            raise Unjudgeable("too_large", "it holds more text than can be read in a few minutes")
+        if self._units > SHORT and not self._may_be_long:
+            raise LongImage

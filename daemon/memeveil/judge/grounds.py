@@ -1,0 +1,91 @@
+"""Finds what drove a score by occlusion: hide one part at a time, and see how far the score falls."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from memeveil.judge.boxes import Box
+from memeveil.judge.evidence import Grounds, MarkedWord
+from memeveil.judge.frames import ReadImage
+from memeveil.judge.layout.passages import Passage
+from memeveil.judge.scoring import Scoring, View, ViewScores
+from memeveil.judge.topics import names
+
+MOST_PHRASES = 32
+GRID = 3
+MOST_REGIONS = 3
+# A part of the picture counts if hiding it lowers the score's log-odds by this much.
+TELLING_FALL = 0.25
+# A word is marked if hiding it lowers them by this share of what the most telling word does.
+TELLING_SHARE = 0.35
+# The words decided if, without them, the log-odds fall by this much.
+DECISIVE_FALL = 1.0
+# In log-odds. Of passages that score this nearly alike, the shortest is the plainest reason.
+AS_BAD = 0.75
+
+
+def grounds_for(subject: str, image: ReadImage, scoring: Scoring) -> Grounds:
+    """Finds the passage, its words and the parts of the picture behind a category or trained topic."""
+
+    def log_odds(each: ViewScores) -> float:
+        score = (each.topics | each.categories)[subject]
+        return math.log((score + 1e-9) / (1 - score + 1e-9))
+
+    def falls(views: Sequence[View]) -> np.ndarray:
+        return log_odds(worst) - np.array([log_odds(each) for each in scoring.of_views(views)])
+
+    scored = scoring.every_view(image)
+    highest = max(map(log_odds, scored))
+    worst = min(
+        (each for each in scored if log_odds(each) >= highest - AS_BAD),
+        key=lambda each: (len(each.view.passage.words), -log_odds(each)),
+    )
+    view = worst.view
+    if view.passage.words and falls([_saying(view, [])])[0] >= DECISIVE_FALL:
+        return Grounds(_marked_words(view, falls), [])
+    unmarked = [MarkedWord(word.text, word.box) for word in view.passage.words]
+    return Grounds(unmarked, _telling_regions(view, falls))
+
+
+def grounds_in_words(phrases: Sequence[str], image: ReadImage) -> Grounds:
+    """Finds the shortest passage that names one of a topic's phrases, if any does."""
+    naming = [each for each in [*image.passages, image.whole] if any(names(each.text, p) for p in phrases)]
+    passage = min(naming, key=lambda each: len(each.words), default=Passage())
+    words = [
+        MarkedWord(word.text, word.box, any(names(phrase, word.text) for phrase in phrases))
+        for word in passage.words
+    ]
+    return Grounds(words, [])
+
+
+def _saying(view: View, words: Sequence[str]) -> View:
+    return replace(view, inputs=replace(view.inputs, caption=" ".join(words)))
+
+
+def _marked_words(view: View, falls: Callable[[Sequence[View]], np.ndarray]) -> list[MarkedWord]:
+    """Tries a long passage in phrases, which bounds the time. If no one part tells, all of them do."""
+    words = [word.text for word in view.passage.words]
+    step = math.ceil(len(words) / MOST_PHRASES)
+    fallen = falls([_saying(view, words[:at] + words[at + step :]) for at in range(0, len(words), step)])
+    is_telling = (fallen >= TELLING_SHARE * fallen.max()) | (fallen.max() < TELLING_FALL)
+    return [
+        MarkedWord(word.text, word.box, bool(is_telling[at // step]))
+        for at, word in enumerate(view.passage.words)
+    ]
+
+
+def _telling_regions(view: View, falls: Callable[[Sequence[View]], np.ndarray]) -> list[Box]:
+    """Gives them in shares of the whole image. If no one part tells, it is all of the panel."""
+    picture, panel = view.inputs.image, view.panel
+    assert picture is not None
+    cells = [Box(x, y, x + 1, y + 1).scaled(1 / GRID, 1 / GRID) for y in range(GRID) for x in range(GRID)]
+    covered = [picture.copy() for _ in cells]
+    for copy, cell in zip(covered, cells, strict=True):
+        copy.paste("grey", cell.scaled(*picture.size).rounded())
+    fallen = falls([replace(view, inputs=replace(view.inputs, image=copy)) for copy in covered])
+    telling = [cells[at] for at in np.argsort(-fallen)[:MOST_REGIONS] if fallen[at] >= TELLING_FALL]
+    return [Box.around(cell.scaled(panel.width, panel.height).corners + panel[:2]) for cell in telling] or [
+        panel
+    ]

@@ -1,0 +1,1 @@
+"""Groups lines of text as a person reads them. Start at passages.py."""

@@ -1,0 +1,55 @@
+"""Joins the text of an animation's frames: subtitles in their order, and a caption shown word by word."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from memeveil.judge.layout.passages import Passage, distinct, sentences_of
+from memeveil.judge.likeness import same_caption
+
+# In words. A frame that shows no more than this shows a piece of a sentence.
+FRAGMENT = 4
+
+
+def joined(frames: Sequence[Passage]) -> tuple[Passage, list[Passage]]:
+    """Takes each frame's whole text. Gives the animation's, and the sentences that came in fragments."""
+    shown = [frame for frame in frames if frame.words]
+    if len(shown) < 2:
+        return Passage.joining(shown), []
+    # A title or a watermark stands still while the words change.
+    standing = [
+        word
+        for word in shown[0].words
+        if all(
+            any(word.text == other.text and word.box.holds(*other.box.centre) for other in frame.words)
+            for frame in shown[1:]
+        )
+    ]
+    if _grow(shown):
+        return shown[-1], []
+    changing = [
+        Passage(
+            tuple(
+                word
+                for word in frame.words
+                if not any(word.text == each.text and each.box.holds(*word.box.centre) for each in standing)
+            )
+        )
+        for frame in shown
+    ]
+    said: list[Passage] = []
+    for frame in changing:
+        if said and (_grow([said[-1], frame]) or same_caption(said[-1].text, frame.text)):
+            said.pop()
+        said += [frame] if frame.words else []
+    runs = [
+        Passage.joining(run)
+        for is_fragment, run in groupby(said, lambda each: len(each.words) <= FRAGMENT)
+        if is_fragment
+    ]
+    sentences = distinct(part for run in runs for part in [run, *sentences_of(run)])
+    return Passage.joining([Passage(tuple(standing)), *said]), sentences
+
+
+def _grow(frames: Sequence[Passage]) -> bool:
+    """Whether each frame goes on from the one before, as when a caption is typed out."""
+    return " " in frames[-1].text and all(frames[-1].text.startswith(frame.text) for frame in frames)

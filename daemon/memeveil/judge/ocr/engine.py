@@ -1,0 +1,36 @@
+"""What an OCR engine does, and which ones there are."""
+
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from PIL import Image
+
+from memeveil.models.manifest import Ocr, RapidOcr
+
+
+class Recognition(NamedTuple):
+    # Each word, and where it starts and ends, as shares of the line's length.
+    words: list[tuple[str, float, float]]
+    confidence: float
+
+
+class Engine(Protocol):
+    def overview_scale(self, size: tuple[int, int]) -> float:
+        """Gives the scale at which it first looks at an image of that size."""
+
+    def detect(self, image: Image.Image, scale: float) -> np.ndarray:
+        """Gives four corners for each piece of text, in pixels, clockwise from its top left."""
+
+    def recognize(self, line: Image.Image) -> Recognition: ...
+
+
+def load_engine(spec: Ocr, pack_folder: Path, threads: int) -> Engine:
+    # Both are slow to import, which can pass while other models load.
+    if isinstance(spec, RapidOcr):
+        from memeveil.judge.ocr.rapid_engine import RapidEngine
+
+        return RapidEngine(spec, pack_folder, threads)
+    from memeveil.judge.ocr.easy_engine import EasyEngine
+
+    return EasyEngine(spec)

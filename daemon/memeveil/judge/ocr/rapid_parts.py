@@ -1,0 +1,16 @@
+"""The one part of RapidOCR that we use, without the rest of it.
+
+Its packages import a downloader and parse every list of models, which is a quarter of the daemon's start.
+This leans on the layout of the one version that is pinned.
+"""
+
+import importlib.util
+import sys
+
+_PACKAGE = "rapidocr.ch_ppocr_det"
+if _PACKAGE not in sys.modules and (_spec := importlib.util.find_spec(_PACKAGE)):
+    sys.modules[_PACKAGE] = importlib.util.module_from_spec(_spec)  # Registered, and never run.
+
+from rapidocr.ch_ppocr_det.utils import DBPostProcess  # noqa: E402
+
+__all__ = ["DBPostProcess"]

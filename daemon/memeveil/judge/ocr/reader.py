@@ -1,0 +1,53 @@
+"""Finds an image's text, small print included, and reads it whichever way it is turned."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+import numpy as np
+from PIL import Image
+
+from memeveil.judge import limits
+from memeveil.judge.effort import Effort
+from memeveil.judge.errors import Unjudgeable
+from memeveil.judge.ocr.engine import Engine
+from memeveil.judge.ocr.lines import Line, size_of
+from memeveil.judge.ocr.orientation import lengthwise, righted
+from memeveil.judge.ocr.small_print import with_small_print
+
+# As `map`, perhaps on several threads.
+Spread = Callable[[Callable[[np.ndarray], Line], Iterable[np.ndarray]], Iterable[Line]]
+
+
+class Reader:
+    """Reads the frames of one image, and counts the effort."""
+
+    def __init__(self, engine: Engine, effort: Effort | None = None, spread: Spread = map) -> None:
+        self._engine, self._effort, self._spread = engine, effort or Effort(), spread
+
+    def find(self, image: Image.Image) -> np.ndarray:
+        """Gives four corners for each piece of text, in pixels."""
+        scale = self._engine.overview_scale(image.size)
+        self._effort.add(pixels=image.width * image.height * scale**2)
+        quads = _within_limit(self._engine.detect(image, scale))
+        return _within_limit(with_small_print(quads, image, scale, self._engine, self._effort))
+
+    def read(self, image: Image.Image, quads: np.ndarray) -> list[Line]:
+        """Gives a line for each of the `quads`, even those that cannot be read."""
+        if not len(quads):
+            return []
+        read_line = partial(Line.read, self._engine, np.asarray(image))
+
+        def read_lines(chosen: Sequence[np.ndarray]) -> list[Line]:
+            self._effort.add(squares_of_text=sum(length / height for length, height in map(size_of, chosen)))
+            return list(self._spread(read_line, chosen))
+
+        lines = righted(read_lines([lengthwise(quad) for quad in quads]), read_lines)
+        if sum(len(line.text) for line in lines) > limits.MAX_CAPTION:
+            raise Unjudgeable("too_large", f"its text is past the limit of {limits.MAX_CAPTION:,} characters")
+        return lines
+
+
+def _within_limit(quads: np.ndarray) -> np.ndarray:
+    if len(quads) > limits.MAX_TEXT_BOXES:
+        raise Unjudgeable("too_large", f"it has more than {limits.MAX_TEXT_BOXES:,} pieces of text")
+    return quads

@@ -1,0 +1,1 @@
+"""Evidence, a pack and a profile to a decision and its reasons. Pure, so evaluation uses it too."""

@@ -1,0 +1,83 @@
+"""What one profile, on one site and with one pack, asks of the judge and makes of its evidence."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from memeveil.judge.errors import Unjudgeable
+from memeveil.judge.evidence import Estimate, Evidence, FullScores, Needs, Question, Scores
+from memeveil.judge.topics import Topic
+from memeveil.models.pack import Pack
+from memeveil.policy.decide import TOPIC, Decision, Label, against_threshold, decide
+from memeveil.policy.profile import OFF, Profile
+from memeveil.policy.topics import phrases_of
+
+UNREAD_TEXT = "unread_text"
+
+
+@dataclass(frozen=True)
+class Rules:
+    pack: Pack
+    profile: Profile
+    site: str = ""
+
+    @cached_property
+    def thresholds(self) -> dict[str, float]:
+        """Of the categories that are on."""
+        rates = {name: self.profile.rate_for(name, self.site) for name in self.pack.manifest.categories}
+        return {name: self.pack.thresholds(rate)[name] for name, rate in rates.items() if rate != OFF}
+
+    @property
+    def phrases(self) -> list[str]:
+        """Those that must be embedded, for the topics that the pack was not trained on."""
+        return [phrase for topic in self.profile.topics for phrase in self._phrases_of(topic)]
+
+    def needs(self, *, thorough: bool = False) -> Needs:
+        """Says what evidence will do. The gate knows nothing of topics, and `thorough` shuts it too."""
+        use_gate = not (thorough or self.profile.topics)
+        return Needs(self.thresholds if use_gate else None, embeddings=bool(self.phrases))
+
+    def scores(self, copies: Sequence[Evidence], embedded: Mapping[str, Topic]) -> Scores:
+        """Gives the highest scores of an image, which comes first, and its larger copies.
+
+        A copy's estimate never counts, and the image's own only if there are no full scores at all.
+        """
+        full = [(each.scores, each.caption) for each in copies if isinstance(each.scores, FullScores)]
+        if not full and isinstance(estimate := copies[0].scores, Estimate):
+            return dict(estimate.guesses)
+        scores = {name: max(each.categories[name] for each, _ in full) for name in full[0][0].categories}
+        for topic in self.profile.topics:
+            if threshold := self.pack.manifest.trained_topics.get(topic):
+                score = against_threshold(max(each.topics[topic] for each, _ in full), threshold)
+            else:
+                matchers = [embedded[phrase] for phrase in phrases_of(topic)]
+                score = max(one.score(each.embeddings or {}, text) for one in matchers for each, text in full)
+            scores[TOPIC + topic] = score
+        return scores
+
+    def decide(self, scores: Scores, correction: Label | None = None) -> Decision:
+        are_on = self.profile.topics if self.profile.rate_for(TOPIC, self.site) != OFF else ()
+        thresholds = self.thresholds | {TOPIC + topic: 0.5 for topic in are_on}
+        return decide(scores, thresholds, self.profile.actions, correction)
+
+    def decision_for(self, evidence: Evidence, embedded: Mapping[str, Topic]) -> Decision:
+        """Decides an image by itself. Raises Unjudgeable where it would pass with its caption unread."""
+        decision = self.decide(self.scores([evidence], embedded))
+        require_read(decision, [evidence])
+        return decision
+
+    def question_for(self, category: str) -> Question | None:
+        """Says what to ask the judge about a decision's category, if it has a part in it."""
+        if category in self.pack.manifest.categories:
+            return Question(category)
+        topic = category.removeprefix(TOPIC)
+        return Question(topic, self._phrases_of(topic)) if category.startswith(TOPIC) else None
+
+    def _phrases_of(self, topic: str) -> tuple[str, ...]:
+        return () if topic in self.pack.manifest.trained_topics else phrases_of(topic)
+
+
+def require_read(decision: Decision, copies: Sequence[Evidence]) -> None:
+    """Raises Unjudgeable for an image that is not flagged, if its caption was not understood."""
+    if not decision.flagged and (cause := next((each.unread for each in copies if each.unread), "")):
+        raise Unjudgeable(UNREAD_TEXT, cause)
