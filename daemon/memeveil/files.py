@@ -3,13 +3,19 @@
 import os
 from pathlib import Path
 
-# What file managers and archivers leave in folders of pictures, beside hidden files.
-SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
+# What file managers and archivers leave in folders of pictures.
+SYSTEM_FILES = (".ds_store", "thumbs.db", "desktop.ini", "__macosx")
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".apng", ".webp", ".gif", ".avif", ".bmp")
+
+
+def is_clutter(name: str) -> bool:
+    """Says whether a name is one that only file managers and archivers give."""
+    return name.startswith("._") or name.lower() in SYSTEM_FILES
 
 
 def is_system_file(name: str) -> bool:
-    """Says whether a file or folder is named like one that programs make and hide from people."""
-    return name.startswith((".", "~$")) or name.lower() in SYSTEM_FILES
+    """Says whether a file or folder is clutter, or is hidden and not named like an image."""
+    return is_clutter(name) or (name.startswith((".", "~$")) and not name.lower().endswith(IMAGE_SUFFIXES))
 
 
 def write_private(path: Path, content: bytes) -> None:

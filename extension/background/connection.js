@@ -81,6 +81,11 @@ export class Connection {
     request.reject(new Failure("cancelled"));
   }
 
+  /** @param {{type: string} & Record<string, unknown>} message One that gets no answer. */
+  notify(message) {
+    this.#send(message);
+  }
+
   close(onPurpose = false) {
     clearInterval(this.#heartbeat);
     this.#socket.onmessage = this.#socket.onclose = null;

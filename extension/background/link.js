@@ -66,6 +66,10 @@ export const link = {
   get connection() {
     return connection;
   },
+  /** Whether an administrator's policy pairs this browser. That policy switches private windows off. */
+  get isManaged() {
+    return Boolean(managedCode);
+  },
   get showUnchecked() {
     return session.showUnchecked;
   },
@@ -90,6 +94,7 @@ async function followManagedCode() {
   const managed = await chrome.storage.managed.get().catch(() => null);
   managedCode = parseCode(String(managed?.pairingCode ?? ""));
   if (!managedCode || IS_PRIVATE_WORKER) return;
+  link.onChange();
   // Once used it is left alone, or it would undo a parent's choice of profile, or a revocation.
   const isUsed = (await fingerprint(managedCode.secret)) === kept.usedCode;
   if (isUsed && kept.pairing?.port === managedCode.port) return;

@@ -1,5 +1,6 @@
 // Joins the browser's events to the rest. Listeners are added at once, or they would not wake the worker.
 
+import { checkPrivateAccess, reportCoverage } from "./coverage.js";
 import { reasonsFor } from "./explain.js";
 import { Frame } from "./frame.js";
 import { ensureInjected, injectIntoOpenTabs } from "./injection.js";
@@ -18,7 +19,7 @@ const panels = new Map();
 const badgedTabs = new Set();
 let hasAccess = true;
 
-const started = Promise.all([startLink(), checkAccess()]).then(() => {
+const started = Promise.all([startLink(), checkAccess(), checkPrivateAccess()]).then(() => {
   link.onChange = publish;
   link.onStale = (hashes) => frames.forEach((frame) => frame.send({ type: "stale", hashes }));
   publish();
@@ -37,6 +38,7 @@ async function checkAccess() {
 function publish() {
   if (link.phase !== "unpaired") ensureInjected();
   for (const frame of frames) frame.sendMode();
+  reportCoverage(hasAccess);
   showBadge(overviewOf([], hasAccess));
   for (const tabId of new Set([...badgedTabs, ...panels.values()])) publishTab(tabId);
 }

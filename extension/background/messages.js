@@ -36,6 +36,7 @@
  * @property {boolean} showUnchecked
  * @property {boolean} showWaiting
  * @property {boolean} locked
+ * @property {boolean} guardsMenus Whether a link must not be opened in a private window, which is unfiltered.
  * @property {boolean} private
  */
 

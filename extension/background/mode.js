@@ -1,5 +1,6 @@
 // Decides how a frame behaves, from the state of the link and the tab's site.
 
+import { privateWindows } from "./coverage.js";
 import { link } from "./link.js";
 import { OUTAGE_REASONS } from "./wording.js";
 
@@ -26,6 +27,7 @@ export function modeFor(place, address) {
     showUnchecked: !revoked && (policy?.unchecked === "show" || waived),
     showWaiting: !revoked && policy?.waiting === "show",
     locked: revoked || Boolean(policy?.locked),
+    guardsMenus: Boolean(policy?.locked) && privateWindows() === "open",
     private: place.private,
   };
 }

@@ -16,6 +16,7 @@ const mode = {
   showUnchecked: false,
   showWaiting: false,
   locked: true,
+  guardsMenus: false,
   private: false,
 };
 

@@ -70,6 +70,7 @@ function listenToPage() {
   window.addEventListener("pagehide", disconnect);
   window.addEventListener("online", retryAll);
   window.addEventListener("dragstart", refuseToDragVeiled, true);
+  window.addEventListener("contextmenu", withholdLinkMenu, true);
 }
 
 function onVisibilityChange() {
@@ -92,6 +93,14 @@ function reconnect() {
 function refuseToDragVeiled(event) {
   const [target] = event.composedPath();
   if (isTag(target, "img") && Surface.at(target).some(({ mark }) => mark !== "shown")) event.preventDefault();
+}
+
+/** @param {MouseEvent} event A link's menu offers a private window, which would get round the PIN. */
+function withholdLinkMenu(event) {
+  if (!mode.guardsMenus || !mode.filtering) return;
+  if (!event.composedPath().some((target) => isTag(target, "a") || isTag(target, "area"))) return;
+  event.preventDefault();
+  overlay.say("Links have no menu here until memeveil is allowed in private windows.");
 }
 
 function retryAll() {

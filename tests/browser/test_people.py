@@ -14,9 +14,11 @@ from tests.support.memes import ABUSIVE, KIND, captioned, draw_meme
 MARKUP = "<script>window.ran = true</script><img src=x onerror='window.ran = true'>"
 VIEWS = {
     "home": "Get the models",
+    "family": "Connected now",
     "filter": "By category",
     "browsers": "Last connected",
     "review": "marked with magenta",
+    "corrections": "marked as fine or harmful",
     "try": "Drop an image",
     "moderate": "Bots",
     "lock": "cannot do",
@@ -92,12 +94,16 @@ def test_someone_sets_up_their_own_feed_then_moderates_on_the_real_models(launch
             assert "STUPID IDIOT" in settings.text
             settings.photograph("try")
             settings.go("moderate")
+            (blind := tmp_path / "blind.toml").write_text(
+                '[categories]\nhate = "off"\nbullying = "off"\noffensive = "off"\nharmful = "off"'
+            )
+            daemon.cli("profile", "import", "adult", blind)
             settings.type("Choose examples", str(tmp_path / "examples"))
             settings.sees("Proposed: misses 0 of 5", patience=SLOW_JUDGE)
             settings.photograph("tune")
             settings.click("Use the proposal for adult")
             settings.sees("Saved")
-        assert "[categories]\nhate = " in daemon.cli("profile", "export", "adult")
+        assert daemon.cli("profile", "export", "adult").count('= "off"') < 4
 
 
 def test_a_parent_locks_a_childs_browser_and_answers_a_request(launch, engine):
@@ -109,6 +115,9 @@ def test_a_parent_locks_a_childs_browser_and_answers_a_request(launch, engine):
             for words in ("Connected now", "is unmeasured", "Apps, plain text"):
                 settings.sees(words)
             settings.photograph("browsers")
+            settings.go("family")
+            # Firefox's driver allows the extension in private windows, and Chromium's does not.
+            settings.sees("Private windows are " + ("filtered" if engine == "firefox" else "not filtered"))
             settings.go("lock")
             settings.type("New PIN", PIN)
             settings.type("The same again", PIN, Keys.ENTER)
@@ -117,6 +126,11 @@ def test_a_parent_locks_a_childs_browser_and_answers_a_request(launch, engine):
             settings.click("Lock")
             settings.sees("Enter the PIN")
             settings.photograph("locked")
+
+        browser.visit('<a href="/elsewhere">A link</a>')
+        has_menu = """const event = new MouseEvent('contextmenu', { bubbles: true, cancelable: true });
+            return document.querySelector('a').dispatchEvent(event)"""
+        until(lambda: browser.run(has_menu), engine == "firefox")
 
         wanted, peeked = Meme(True), Meme(True)
         browser.show(peeked)
@@ -146,6 +160,16 @@ def test_a_parent_locks_a_childs_browser_and_answers_a_request(launch, engine):
             browser.run("document.querySelector('.entries li').focus()")
             browser.type("j", "k", "f")
         browser.expect(wanted, "sharp")
+        with settings:
+            settings.go("corrections")
+            settings.sees("Marked as fine")
+            until(
+                lambda: browser.run("return document.querySelector('.entries img').naturalWidth"),
+                wanted.image.width,
+            )
+            settings.photograph("corrections")
+            browser.run("document.querySelector('.answers button').click()")
+        browser.expect(wanted)
 
         daemon.cli("pause")
         browser.show(peeked)

@@ -1,6 +1,7 @@
 """The commands that steer a daemon, with and without the PIN."""
 
 import http.server
+import itertools
 import json
 import threading
 
@@ -8,13 +9,18 @@ import aiohttp
 import pytest
 
 from memeveil.desktop.remote import DaemonClient, NotRunning
+from memeveil.models.pack import DEFAULT_PACK
 from memeveil.server.address import Address
+from memeveil.store.store import Store
 from tests.support.daemon import PIN, Daemon, memeveil
 from tests.support.memes import captioned
 
 
 async def test_every_command_that_loosens_asks_for_the_pin(tmp_path):
     (loose := tmp_path / "loose.toml").write_text('strictness = "relaxed"')
+    for label, number in itertools.product(("fine", "harmful"), range(5)):
+        (folder := tmp_path / "examples" / label).mkdir(parents=True, exist_ok=True)
+        (folder / f"{number}.png").touch()
     commands = [
         ["pause"],
         ["quit"],
@@ -22,6 +28,7 @@ async def test_every_command_that_loosens_asks_for_the_pin(tmp_path):
         ["extension", "--out", tmp_path / "extension"],
         ["profile", "import", "child", loose],
         ["profile", "corrections", "child", tmp_path / "corrections"],
+        ["tune", tmp_path / "examples", "--profile", "child", "--out", tmp_path / "tuning"],
         ["token", "bot"],
         ["desktop", "--login", "off"],
         ["pin", "remove"],
@@ -43,6 +50,17 @@ async def test_every_command_that_loosens_asks_for_the_pin(tmp_path):
             assert await client.closing_code() == 4000
         assert daemon.process.wait(30) == 0
     assert json.loads(daemon.cli("status"))["state"] == "off"
+    for option in (["--model", DEFAULT_PACK], ["--models", tmp_path / "models"], ["--port", daemon.port + 1]):
+        done = memeveil(tmp_path, "run", *option)
+        assert done.returncode == 2 and "needs the PIN" in done.stderr, option
+
+
+def test_a_token_in_use_is_replaced_only_on_request(tmp_path):
+    first = memeveil(tmp_path, "token", "bot").stdout.strip()
+    assert "add --replace" in memeveil(tmp_path, "token", "bot").stderr
+    assert Store(tmp_path).credentials.is_token(first)
+    assert memeveil(tmp_path, "token", "bot", "--replace").returncode == 0
+    assert not Store(tmp_path).credentials.is_token(first)
 
 
 async def test_ctrl_c_without_the_pin_leaves_the_veils_on(tmp_path):

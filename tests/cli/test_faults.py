@@ -2,14 +2,17 @@
 
 import logging
 import os
+import shutil
 import socket
 import subprocess
+import sys
 from contextlib import suppress
 
 import aiohttp
 import pytest
 
 from memeveil.cli import diagnostics
+from memeveil.models.pack import DEFAULT_PACK
 from memeveil.store.store import Store
 from tests.support.client import Client, Page, secret_of
 from tests.support.daemon import PIN, Daemon, memeveil
@@ -39,6 +42,39 @@ async def test_on_a_full_disk_it_filters_on_and_says_what_was_not_saved(small_di
             (small_disk / "filler").unlink()
             assert "cats" not in Store(small_disk).profiles()["child"].topics
             assert (await client.ask(type="set", topics=["cats"]))["type"] == "done"
+
+
+async def test_on_a_full_disk_the_pin_works_wrong_tries_count_and_it_starts_again(small_disk):
+    def fill():
+        with suppress(OSError), (small_disk / "filler").open("ab", buffering=0) as file:
+            while True:
+                file.write(bytes(4096))
+
+    with Daemon(small_disk) as daemon:
+        daemon.lock()
+        async with aiohttp.ClientSession() as session:
+            client = await daemon.paired_client(session, "--profile", "child")
+            fill()
+            assert (await client.ask(type="reveal", pin="0000"))["code"] == "wrong_pin"
+            assert Store(small_disk).credentials.pin().failures == 1
+            assert (await client.ask(type="reveal", pin=PIN))["type"] == "done"
+        daemon.cli("pause")
+        daemon.cli("quit")
+        assert daemon.process.wait(30) == 0
+        fill()
+        assert daemon.start().remote.get("status")["state"] == "ready"
+
+
+def test_a_chosen_pack_that_has_lost_a_file_says_how_to_get_back(tmp_path):
+    (pack := tmp_path / "pack").mkdir()
+    shutil.copy(DEFAULT_PACK / "manifest.json", pack)
+    Store(tmp_path).save_settings(pack=str(pack))
+    program = "from tests.support.fast_judge import *; from memeveil.cli import main, run"
+    start = "run.main = lambda arguments: run.run_daemon(None, lambda *_: refuse_to_load, arguments)"
+    done = memeveil(
+        tmp_path, "run", "--no-tray", program=(sys.executable, "-c", f"{program}; {start}; exit(main.main())")
+    )
+    assert done.returncode == 2 and "Use the default pack" in done.stderr, done.stderr
 
 
 def test_a_read_only_home_says_what_to_do(small_disk):

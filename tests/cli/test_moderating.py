@@ -53,4 +53,4 @@ def test_a_moderator_trains_a_pack_tunes_it_and_reports_with_it(tmp_path, real_j
     )
     assert "Proposed: misses 0 of 5" in tuned.stdout, tuned.stderr
     proposed = (tmp_path / "tuning" / "proposed-profile.toml").read_text()
-    assert "spam = " in proposed and memeveil(home, "profile", "export", "adult").stdout == proposed
+    assert "spam: " in tuned.stdout and memeveil(home, "profile", "export", "adult").stdout == proposed

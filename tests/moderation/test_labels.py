@@ -50,6 +50,15 @@ def text(rows, separator=",", end="\n"):
             "labels.xlsx",
             workbook([], [["notes"]], [["title"], ["file", "label"], *([n, n % 2] for n in range(10))]),
         ),
+        ("labels.tsv", text([["file", "label"], *ROWS], "\t")),
+        (
+            "labels.xlsx",
+            workbook([["file", "label"], *ROWS[:7]], [["total", 10]], [["Image", "Class"], *ROWS[7:]]),
+        ),
+        (
+            "labels.csv",
+            text([["file", "label", "notes"], *([*row, '"two, or\nthree, lines"'] for row in ROWS)]),
+        ),
         (
             "labels.jsonl",
             text([json.dumps({"img": name, "label": harmful})] for name, harmful in EXPECTED.items()),
@@ -59,6 +68,37 @@ def text(rows, separator=",", end="\n"):
 )
 def test_tables_as_people_save_them(name, content):
     assert with_table(name, content) == EXPECTED
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("odd", ["café.png", "Ann\u2019s.png", "Größe.png", "à.png"])
+def test_each_encoding_that_excel_saves(encoding, odd):
+    table = text([["file", "label"], [odd, "fine"], *ROWS], "\t", "\r\n").decode().encode(encoding)
+    assert read(dict.fromkeys([*EXPECTED, odd]) | {"labels.txt": table}) == EXPECTED | {odd: False}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "named"),
+    [
+        (
+            "labels.csv",
+            text([["file", "label"], *ROWS[:8], [*ROWS[8], '"sure'], ROWS[9]]),
+            "row 10 opens a quote",
+        ),
+        (
+            "labels.csv",
+            text([["file", "label"], [*ROWS[0], '"a'], [*ROWS[1], '5"'], *ROWS[2:]]),
+            "row 2 opens a quote",
+        ),
+        ("labels.csv", text([ROWS[0], ["file", "label"], *ROWS[1:]]), "row 1 has no header above it"),
+        ("labels.xlsx", workbook([["file", "label"], *ROWS[:9]], ROWS[9:]), "Sheet1, row 1 has no header"),
+        ("labels.ods", b"", "labels.ods cannot be read"),
+    ],
+    ids=["open quote", "quote closed later", "above the header", "sheet with no header", "other format"],
+)
+def test_no_row_is_lost_without_a_word(name, content, named):
+    with pytest.raises(LabelError, match=named):
+        with_table(name, content)
 
 
 def test_subfolders_are_labels():

@@ -1,10 +1,12 @@
 import random
 from xml.etree import ElementTree
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memeveil.models.pack import Pack
+from memeveil.moderation.tables import LabelError
 from memeveil.moderation.tune import Example, propose
 from memeveil.moderation.tune_plot import plot
 from memeveil.policy.decide import decide
@@ -13,15 +15,32 @@ from memeveil.policy.profile import Profile
 PACK = Pack.open()
 
 
-def test_it_tightens_the_category_that_misses_and_loosens_the_one_that_errs():
-    def examples(harmful, **scores):
-        return [Example(harmful, dict.fromkeys(PACK.manifest.categories, 0.0) | scores)] * 10
+def examples(harmful, **scores):
+    return [Example(harmful, dict.fromkeys(PACK.manifest.categories, 0.0) | scores)] * 10
 
+
+def test_categories_that_the_examples_say_nothing_of_are_left_alone():
+    proposal = propose(
+        examples(True, hate=PACK.thresholds(0.25)["hate"]) + examples(False), PACK, Profile(), 0.1
+    )
+    assert list(proposal.changes) == ["hate"] and proposal.best.missed == 0
+    assert "bullying: stays at 0.1" in proposal.lines()
+    assert [line for line in proposal.lines() if line.startswith("hate: stricter, from 0.1 to 0.")]
+
+
+def test_one_image_under_both_labels_is_named():
+    scores = dict.fromkeys(PACK.manifest.categories, 0.0)
+    twice = [Example(False, scores, "fine/a.png", "same"), Example(True, scores, "harmful/b.png", "same")]
+    with pytest.raises(LabelError, match=r"fine/a\.png is labelled fine and harmful/b\.png harmful"):
+        propose(examples(True) + examples(False) + twice, PACK, Profile(), 0.1)
+
+
+def test_it_tightens_the_category_that_misses_and_loosens_the_one_that_errs():
     missed, wronged = PACK.thresholds(0.25)["hate"], PACK.thresholds(0.1)["bullying"]
     proposal = propose(examples(True, hate=missed) + examples(False, bullying=wronged), PACK, Profile(), 0.05)
     assert (proposal.now.missed, proposal.now.false_alarms) == (10, 10)
     assert (proposal.best.missed, proposal.best.false_alarms) == (0, 0)
-    assert proposal.rates["hate"] == 0.25 and 0 < proposal.rates["bullying"] < 0.1
+    assert 0.1 < proposal.rates["hate"] <= 0.25 and 0 < proposal.rates["bullying"] < 0.1
 
 
 @settings(max_examples=15)

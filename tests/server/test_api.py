@@ -2,16 +2,21 @@
 
 import io
 import json
+import shutil
 import time
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from memeveil.desktop.host import DesktopHost
 from memeveil.models.pack import DEFAULT_PACK
 from memeveil.policy.profile import BUILT_IN
 from memeveil.server.api.routes import ROUTES
+from memeveil.service.household import Household
 from tests.support.client import Page, secret_of
+from tests.support.fast_judge import FastJudge
 from tests.support.memes import borderline, captioned, draw_picture, encoded
 
 HATEFUL, SAFE = captioned("cruel"), encoded(draw_picture())
@@ -113,11 +118,74 @@ async def test_a_profile_can_be_deleted_only_when_no_browser_uses_it(page, conne
     assert "guest" not in store.profiles()
 
 
-async def test_corrections_export_as_a_labelled_folder(page, client):
-    await client.ask(HATEFUL, type="correct", label="fine")
+@pytest.mark.parametrize(("files", "exported"), [([HATEFUL], 1), ([HATEFUL, SAFE], 1), ([HATEFUL] * 3, 0)])
+async def test_corrections_export_as_a_labelled_folder_without_videos(page, client, files, exported):
+    await client.ask(*files, type="correct", label="fine")
     archive = zipfile.ZipFile(io.BytesIO(await page.ok("GET corrections.zip", name="adult")))
-    [name] = archive.namelist()
-    assert name.startswith("fine/") and name.endswith(".png") and archive.read(name) == HATEFUL
+    found = [(name[:5], name[-4:], archive.read(name)) for name in archive.namelist()]
+    assert found == [("fine/", ".png", HATEFUL)] * exported
+
+
+async def test_settings_by_category_that_a_preset_erased_can_be_brought_back(page, client):
+    async def erased():
+        return (await page.ok("GET settings"))["profiles"][0]["erased_categories"]
+
+    await page.ok("PATCH profile", {"categories": {"hate": 0.25}}, name="adult")
+    await page.ok("POST preset", {"name": "adult", "preset": "relaxed"})
+    await client.ask(type="set", preset="strict")
+    assert await erased() == {"hate": 0.25}
+    await page.ok("PATCH profile", {"categories": await erased()}, name="adult")
+    assert await erased() == {}
+
+
+async def test_names_stay_as_they_were_typed(page, client):
+    name = await page.ok("POST profile", {"name": " Zoë's  iMac", "like": "teen"})
+    await page.ok("PATCH profile", {"sites": {"bücher.de": "off"}}, name=name)
+    [browser] = (await page.ok("GET settings"))["browsers"]
+    await page.ok("PATCH browser", {"id": browser["id"], "name": "Zoë's Firefox"})
+    settings, titles = await page.ok("GET settings"), (await page.ok("GET status"))["titles"]
+    assert (titles[name], titles["adult"], settings["browsers"][0]["name"]) == (
+        "Zoë's iMac",
+        "Adult",
+        "Zoë's Firefox",
+    )
+    assert list(settings["profiles"][-1]["site_names"].values()) == ["bücher.de"]
+
+
+async def test_a_token_needs_a_name_and_leave_to_end_another(page, session):
+    assert await page.refusal("POST token", {"name": "   "}) == "bad_message"
+    bot = Page(session, page.origin, await page.ok("POST token", {"name": "bot"}))
+    assert await page.refusal("POST token", {"name": " bot "}) == "in_use"
+    await bot.ok("POST judge", SAFE)
+    await page.ok("POST token", {"name": "bot", "replace": True})
+    assert await bot.refusal("POST judge", SAFE) == "unauthenticated"
+
+
+@pytest.mark.parametrize("typed", ["~Downloads/pack", "   ", '""', "pack", "/a\0b"])
+async def test_a_path_that_names_no_pack_is_explained_and_the_choice_stays(page, store, typed):
+    store.save_settings(pack="/chosen")
+    assert await page.refusal("POST models", {"pack": typed, "device": "cpu"}) == "bad_message"
+    assert store.setting("pack") == "/chosen"
+
+
+async def test_a_pack_that_has_moved_is_said_and_stays_chosen(store, tmp_path):
+    store.save_settings(pack=str(folder := tmp_path / "pack"))
+    host = DesktopHost(Household(store), None, lambda *_: FastJudge(tmp_path))
+    with closing(host.service):
+        await host.use_models(None, "cpu")
+        assert "default pack is in use" in host.pack_problem and store.setting("pack") == str(folder)
+        folder.mkdir()
+        shutil.copy(DEFAULT_PACK / "manifest.json", folder)
+        await host.use_models(None, "auto")
+        assert (host.pack_problem, host.service.pack.folder) == ("", folder)
+
+
+async def test_a_folder_of_hidden_files_gets_a_message_and_no_report(page):
+    archive = {"profile": "adult", "source": "memes", "names": [".DS_Store", ".git/a.png"]}
+    assert await page.refusal("POST report", archive) == "empty"
+    assert (await page.ok("POST report", archive | {"names": [".git/a.png", "...lol.jpg"]}))["names"] == [
+        "...lol.jpg"
+    ]
 
 
 @pytest.mark.parametrize("name", ["other", "broken"])

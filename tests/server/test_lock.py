@@ -96,9 +96,35 @@ async def test_a_page_locks_again_by_itself_and_when_the_pin_changes(page, sessi
     assert await page.refusal("GET log") == "locked"
 
 
-async def test_a_code_from_before_the_pin_lapses(page, connect):
-    code = (await page.ok("POST browser", {"browser": "firefox", "profile": "adult"}))["code"]
+async def test_lock_in_one_page_locks_them_all(page, session, server):
+    other = await Page.open(session, server.access.one_time_address())
     await page.ok("POST pin", {"pin": PIN})
+    await other.ok("POST unlock", {"pin": PIN})
+    await page.ok("POST lock")
+    assert await other.refusal("GET log") == await page.refusal("GET log") == "locked"
+
+
+async def test_setting_the_pin_frees_the_parents_browser_and_never_a_childs_with_it(
+    page, client, connect, store
+):
+    other = await (await connect()).sign_in(store.credentials.invite())
+    mine, theirs = (each["id"] for each in (await page.ok("GET settings"))["browsers"])
+    owners = [{"id": mine, "profile": "adult", "is_parents": True}]
+    assert await page.refusal("POST pin", {"pin": PIN, "owners": owners}) == "in_use"
+    assert not store.credentials.pin()
+    owners.append({"id": theirs, "profile": "teen", "is_parents": False})
+    await page.ok("POST pin", {"pin": PIN, "owners": owners})
+    await other.next(type="policy", profile="teen", locked=True)
+    assert (await other.ask(type="reveal"))["code"] == "locked"
+    assert (await client.ask(type="reveal"))["type"] == "done"
+
+
+async def test_a_code_from_before_the_pin_lapses(page, connect):
+    added = await page.ok("POST browser", {"browser": "firefox", "profile": "adult"})
+    code = added["code"]
+    assert (await page.ok("GET settings"))["codes"] == [added["id"]]
+    await page.ok("POST pin", {"pin": PIN})
+    assert (await page.ok("GET settings"))["codes"] == []
     assert (await (await connect()).hello(secret_of(code)))["code"] == "not_paired"
 
 

@@ -1,10 +1,13 @@
 import csv
 import io
 import time
+from datetime import date, timedelta
 from types import SimpleNamespace
 
 import pytest
 
+from memeveil.service.review import Review
+from memeveil.store import review_log
 from memeveil.store.review_log import Blocked, Filter, ReviewLog
 from tests.support.memes import captioned, draw_picture, encoded
 
@@ -31,6 +34,53 @@ async def test_it_keeps_blocked_items_only_once_and_never_from_private_windows(p
 
     await page.ok("DELETE log")
     assert b"blocked.example" not in store.database.path.read_bytes()
+
+
+async def test_an_image_is_logged_again_after_an_erasure_and_counted_once_across_a_restart(
+    page, child, store
+):
+    await child.ask(captioned("again"))
+    await page.ok("DELETE log")
+    verdict = await child.ask(captioned("again"))
+    assert await captions(page) == ["again"]
+    restarted = Review(store)
+    restarted.note_blocked(Blocked("child", verdict["hash"], "", "hate", {}, "", b"", b""), keeps_log=True)
+    assert restarted.blocked_today == 1
+
+
+async def test_the_charts_total_equals_its_bars(page, store):
+    for number in range(2):
+        store.log.add(Blocked("child", str(number), "", "hate", {}, "", b"", b""))
+    day, moment = (date.today() - timedelta(30)).isoformat(), time.time() - 30 * 86400 + 600
+    store.database.change("UPDATE blocked SET day = ?, time = ? WHERE hash = '0'", day, moment)
+    log = await page.ok("GET log")
+    assert log["total"] == sum(each["count"] for each in log["days"]) == 1
+
+
+async def test_a_correction_keeps_its_whole_image_and_is_taken_back_alone(page, child, store):
+    images = [captioned("first"), captioned("second", 1)]
+    hashes = [(await child.ask(image))["hash"] for image in images]
+    for entry in reversed((await page.ok("GET log"))["entries"]):
+        await page.ok("PATCH log", {"id": entry["id"], "label": "fine"})
+    await page.ok("DELETE log")
+    assert store.database.rows("SELECT * FROM blocked_image") == []
+    assert [await page.ok("GET corrected-image", name="child", hash=key) for key in hashes] == images
+    before = await child.ask(images[0])
+    await page.ok("DELETE corrections", name="child", hash=hashes[0])
+    after = [await child.ask(image) for image in images]
+    assert [each["action"] for each in (before, *after)] == ["show", "blur", "show"]
+    assert after[0]["revision"] != before["revision"]
+    assert [each["hash"] for each in await page.ok("GET corrections", name="child")] == hashes[1:]
+
+
+def test_past_their_limit_the_oldest_whole_images_go_and_their_entries_stay(store, monkeypatch):
+    monkeypatch.setattr(review_log, "MOST_IMAGE_BYTES", 3500)
+    for number in range(6):
+        store.log.add(
+            Blocked("child", str(number), "", "hate", {}, "", b"", b""), [bytes(1000)], asked=number == 0
+        )
+    assert [number for number in range(6) if store.log.files_of(str(number))] == [0, 4, 5]
+    assert len(store.log.page(Filter())) == 6
 
 
 async def test_the_adult_profile_keeps_none_until_chosen(page, client):

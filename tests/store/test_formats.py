@@ -33,7 +33,7 @@ async def test_a_database_opens_whole(tmp_path, monkeypatch, format):
     assert household.profiles["adult"] == Profile(0.25, sites={"a.org": 0}, topics=("cats",), paused=True)
     assert [*store.credentials.pairings().values()] == [Pairing(b"k" * 32, "Firefox", "adult", WRITTEN)]
     [(code, secret)] = store.database.rows("SELECT credential, secret FROM invitation")
-    assert store.credentials.invitation(code) == secret
+    assert store.credentials.invitations() == {code: secret}
     assert [(entry.label, files) for entry, files in store.corrected_images("adult")] == [
         ("fine", [b"image"])
     ]
@@ -51,7 +51,7 @@ async def test_a_database_opens_whole(tmp_path, monkeypatch, format):
             True,
         )
         assert entry.tone == ({"sentiment": "negative"} if format > 2 else {})
-        assert (store.log.item(entry.id).thumbnail, store.credentials.token_names()) == (
+        assert (store.log.item(entry.id).thumbnail, list(store.credentials.tokens())) == (
             b"thumbnail",
             ["bot"],
         )

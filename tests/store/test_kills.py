@@ -32,7 +32,7 @@ WRITES = [
     ),
     (
         lambda store, n: store.credentials.new_token(f"{n:09}"),
-        lambda store: int(store.credentials.token_names()[-1]),
+        lambda store: int(max(store.credentials.tokens())),
     ),
 ]
 

@@ -1,5 +1,6 @@
 import random
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
@@ -10,6 +11,7 @@ from memeveil.store.credentials import StoredPin, credential_of
 from memeveil.store.database import FILE_NAME, StoreError
 from memeveil.store.formats import FORMAT
 from memeveil.store.recovery import open_or_recover
+from memeveil.store.review_log import Blocked
 from memeveil.store.store import Store
 
 PIN, STRICT = StoredPin(b"salt", b"digest", b"recovery"), Profile(0.5, topics=("gore",))
@@ -81,3 +83,23 @@ def test_newer_data_is_not_taken_for_damage(file, tmp_path):
     with pytest.raises(StoreError, match="newer memeveil"):
         open_or_recover(tmp_path)
     assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
+
+
+@pytest.mark.parametrize("how", ["erased", "expired"])
+def test_the_damaged_copy_goes_with_its_log(store, tmp_path, monkeypatch, how):
+    logged = time.time() - 20 * 86400
+    with monkeypatch.context() as earlier:
+        earlier.setattr(time, "time", lambda: logged)
+        store.log.add(Blocked("child", "hash", "", "hate", {}, "a cruel caption", b"", b""))
+    store.save_profile("child", STRICT)
+    store.database.close()
+    store.database.path.write_bytes(store.database.path.read_bytes().replace(b'"topics"', b"{topics}"))
+    log = open_or_recover(tmp_path)[0].log
+
+    def files_with_the_caption():
+        return [path for path in tmp_path.rglob(FILE_NAME) if b"a cruel caption" in path.read_bytes()]
+
+    log.expire(logged + 29 * 86400)
+    assert len(files_with_the_caption()) == 2
+    log.erase() if how == "erased" else log.expire(logged + 30 * 86400 + 1)
+    assert files_with_the_caption() == []

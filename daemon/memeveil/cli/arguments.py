@@ -26,6 +26,11 @@ def share(text: str) -> float:
     return value
 
 
+def profile_title(text: str) -> str:
+    profile_name(text)
+    return text
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="memeveil",
@@ -121,7 +126,8 @@ def build_parser() -> argparse.ArgumentParser:
     export = actions.add_parser("export", help="print one as TOML")
     load = actions.add_parser("import", help="make or replace one from a TOML file")
     corrections = actions.add_parser("corrections", help="write its corrections as a labelled folder")
-    for action in (export, load, corrections):
+    load.add_argument("name", type=profile_title, metavar="NAME")
+    for action in (export, corrections):
         action.add_argument("name", type=profile_name, metavar="NAME")
     load.add_argument("file", type=Path, metavar="FILE")
     corrections.add_argument("folder", type=Path, metavar="FOLDER")
@@ -132,6 +138,7 @@ def build_parser() -> argparse.ArgumentParser:
     token = command("token", "print a new token for a bot")
     token.add_argument("name", metavar="NAME")
     token.add_argument("--revoke", action="store_true", help="revoke it instead")
+    token.add_argument("--replace", action="store_true", help="end the token that has this name, unasked")
     desktop = command("desktop", "add or remove the launcher, and start at login")
     for option in ("--launcher", "--login"):
         desktop.add_argument(option, choices=["on", "off"])

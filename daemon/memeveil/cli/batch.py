@@ -15,7 +15,7 @@ from rich.progress import track
 from memeveil.cli.errors import CommandError
 from memeveil.cli.household import open_household
 from memeveil.cli.progress import print_progress
-from memeveil.files import is_system_file
+from memeveil.files import is_clutter, is_system_file
 from memeveil.home import models_folder
 from memeveil.judge import limits
 from memeveil.judge.errors import Unjudgeable
@@ -106,7 +106,7 @@ def judge_all(
     return judged
 
 
-def files_in(paths: list[Path]) -> Iterator[Path]:
+def files_in(paths: list[Path], on_hidden: Callable[[Path], None] = lambda _path: None) -> Iterator[Path]:
     """Yields the files under `paths`, whatever their extension, and what cannot be listed, to be reported."""
     for path in paths:
         try:
@@ -116,9 +116,11 @@ def files_in(paths: list[Path]) -> Iterator[Path]:
             continue
         for entry in entries:
             if is_system_file(entry.name):
+                if not is_clutter(entry.name):
+                    on_hidden(Path(entry.path))
                 continue
             if entry.is_dir(follow_symlinks=False):
-                yield from files_in([Path(entry.path)])
+                yield from files_in([Path(entry.path)], on_hidden)
             else:
                 yield Path(entry.path)
 

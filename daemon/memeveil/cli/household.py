@@ -38,6 +38,14 @@ def ask(what: str) -> str:
     return line.rstrip("\r\n")
 
 
+def confirm(question: str) -> bool:
+    """Asks a question of yes or no. With no terminal the answer is no."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        return False
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 def _reload_daemon() -> None:
     with suppress(NotRunning):  # It will read the store when it starts.
         DaemonClient.of_this_account().post("reload")

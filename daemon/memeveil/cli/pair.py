@@ -11,7 +11,10 @@ from memeveil.server.pairing import code_of
 def main(arguments: Namespace) -> int:
     print(new_code(arguments.profile, standing=arguments.standing))
     if not arguments.standing:
-        print("Enter this code in the extension's options. It works once, within 24 hours.", file=sys.stderr)
+        print(
+            "Enter this code in the extension's options. It works once, for 24 hours or until a PIN is set.",
+            file=sys.stderr,
+        )
     return 0
 
 

@@ -3,14 +3,17 @@
 import asyncio
 import sys
 from argparse import Namespace
+from collections import defaultdict
 
 from memeveil.cli.errors import CommandError
-from memeveil.cli.household import ask, open_household, unlocked_household
+from memeveil.cli.household import ask, confirm, open_household, unlocked_household
+from memeveil.service.household import Household
 
 LIMITS = """\
 The PIN holds in the extension, the settings page, the tray and these commands. It does not stop someone who
 edits their own account's files (a family install does), uses another browser, or removes an extension that no
-policy pins. A page can also draw a meme with text and CSS, which is not filtered."""
+policy pins. A page can also draw a meme with text and CSS, which is not filtered.
+Pairing codes that have not been used yet stop working."""
 
 
 def main(arguments: Namespace) -> int:
@@ -18,14 +21,31 @@ def main(arguments: Namespace) -> int:
         lock = open_household().lock
         code = asyncio.run(lock.recover(ask("Recovery code"), _new_pin()))
     else:
-        lock = unlocked_household().lock
+        lock = (household := unlocked_household()).lock
         if arguments.action == "remove":
             lock.remove()
             return 0
         print(LIMITS, file=sys.stderr)
-        code = asyncio.run(lock.set(_new_pin()))
+        pin = _new_pin()
+        for name in [] if lock.is_set else _own_profiles(household):
+            household.trust(name, True, unlocked=True)
+        code = asyncio.run(lock.set(pin))
     print(f"The PIN is set. Keep this recovery code away from the computer; it is shown only now: {code}")
     return 0
+
+
+def _own_profiles(household: Household) -> list[str]:
+    """Asks, for each profile in use, whether all of its browsers are the parent's own."""
+    users = defaultdict(list)
+    for pairing in household.browsers.pairings().values():
+        users[pairing.profile].append(pairing.name or pairing.browser)
+    return [
+        name
+        for name, browsers in users.items()
+        if confirm(
+            f"The {name} profile is used by {', '.join(browsers)}. Is that only you, with no need of the PIN?"
+        )
+    ]
 
 
 def _new_pin() -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from memeveil.cli.errors import CommandError
 from memeveil.cli.household import open_household, require_pin
 from memeveil.moderation.corrections import correction_files
-from memeveil.policy.profile import Profile
+from memeveil.policy.profile import Profile, profile_name
 from memeveil.policy.profile_file import MOST_BYTES, ProfileError, from_toml, to_toml
 from memeveil.service.household import Household
 
@@ -21,7 +21,7 @@ def main(arguments: Namespace) -> int:
         require_pin(household)  # Its rules name sites.
         sys.stdout.buffer.write(to_toml(profile).encode())
     elif arguments.action == "import":
-        save(household, arguments.name, _read(arguments.file, household))
+        _import(household, arguments.name, _read(arguments.file, household))
     else:
         household.profile(arguments.name)
         require_pin(household)
@@ -29,11 +29,12 @@ def main(arguments: Namespace) -> int:
     return 0
 
 
-def save(household: Household, name: str, profile: Profile) -> None:
+def _import(household: Household, title: str, profile: Profile) -> None:
+    name = profile_name(title)
     loosens = household.would_loosen(name, profile)
     if loosens:
         require_pin(household)
-    household.save_profile(name, profile, unlocked=loosens)
+    household.save_profile(name, profile, unlocked=loosens, title=title)
 
 
 def _read(path: Path, household: Household) -> Profile:

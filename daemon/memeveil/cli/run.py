@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from memeveil.cli.diagnostics import log_to
 from memeveil.cli.errors import CommandError
 from memeveil.cli.extension import print_steps
+from memeveil.cli.household import require_pin
 from memeveil.cli.progress import print_progress
 from memeveil.cli.settings import open_settings
 from memeveil.desktop.extension import loading_steps, write_folder
@@ -27,8 +28,15 @@ from memeveil.policy.profile import DEFAULT_PROFILE
 from memeveil.server.address import HOST, Address
 from memeveil.server.app import Server, listen
 from memeveil.server.pairing import code_of
+from memeveil.service.errors import StoreError
 from memeveil.service.household import Household
+from memeveil.service.quiet_browsers import QuietBrowsers
 from memeveil.service.worker_process import PackLoader
+
+BACK_TO_DEFAULT = (
+    "That is the pack chosen in the settings. Mend it, or run `memeveil settings` and press "
+    '"Use the default pack" under System.'
+)
 
 
 def main(arguments: Namespace) -> int:
@@ -57,6 +65,9 @@ def run_daemon(pack: Pack | None, loader_for: LoaderFor, arguments: Namespace) -
         household, notice = Household.open_or_recover(data_folder())
         if notice:
             print(f"memeveil: {notice}", file=sys.stderr)
+        # Other models could pass everything, and on another port no browser would find the filter.
+        if arguments.model or arguments.models or arguments.port not in (None, household.settings.port):
+            require_pin(household)
         listener = _listen(arguments.port or household.settings.port)
         household.settings.save_port(listener.getsockname()[1])
         host = DesktopHost(household, pack, loader_for, arguments.family)
@@ -106,10 +117,13 @@ async def _serve(host: DesktopHost, listener: socket.socket, arguments: Namespac
         host.refresh_extensions()
     service.worker.watchers.append(print_progress)
     with_tray = has_screen() and not arguments.no_tray
-    expiring, stopping = (
+    chores = [
         asyncio.create_task(service.review.keep_expiring()),
-        asyncio.create_task(host.stops.get()),
-    )
+        asyncio.create_task(
+            QuietBrowsers(service.household.browsers).keep_checking(of_every_account=bool(arguments.family))
+        ),
+    ]
+    stopping = asyncio.create_task(host.stops.get())
     starting = asyncio.create_task(
         _start(host, server.port, arguments, has_controls=with_tray or arguments.background)
     )
@@ -126,7 +140,8 @@ async def _serve(host: DesktopHost, listener: socket.socket, arguments: Namespac
             starting.result()
             await stopping
     finally:
-        expiring.cancel()
+        for chore in chores:
+            chore.cancel()
         await server.stop(on_purpose=stopping.done() and stopping.result())
         service.close()
 
@@ -136,19 +151,24 @@ async def _start(host: DesktopHost, port: int, arguments: Namespace, *, has_cont
     try:
         await service.start()
     except ModelError as error:
+        problem = f"{error}\n{BACK_TO_DEFAULT}" if host.uses_chosen_pack else str(error)
         if not has_controls:
-            raise
-        print(f"memeveil: {error}", file=sys.stderr)  # It stays, to show the fault and to offer another try.
+            raise CommandError(problem) from error
+        print(
+            f"memeveil: {problem}", file=sys.stderr
+        )  # It stays, to show the fault and to offer another try.
         return
     is_new = not (
         service.household.browsers.pairings() or service.household.lock.is_set or arguments.background
     )
     folder = data_folder() / "extensions" / "chromium-0"
     if is_new:
-        with _writing():
-            write_folder(
-                "chromium", folder, code_of(port, service.household.browsers.invite(DEFAULT_PROFILE))
-            )
+        try:
+            code = code_of(port, service.household.browsers.invite(DEFAULT_PROFILE))
+            write_folder("chromium", folder, code)
+        except (OSError, StoreError) as error:  # Bots can be served all the same.
+            print(f"memeveil: The extension could not be written: {error}", file=sys.stderr)
+            is_new = False
     print(f"memeveil is ready on {HOST}:{port}, judging on the {service.worker.status.provider}.")
     if is_new:
         print("\nNo browser is paired yet. `memeveil settings` opens a page that helps, or:")

@@ -1,14 +1,16 @@
 """`memeveil scan`: judges files and folders, with no daemon running."""
 
 import asyncio
+import sys
 from argparse import Namespace
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import msgspec
 
 from memeveil.cli.batch import concurrently, files_in, read_image, service_for
 from memeveil.cli.errors import CommandError
+from memeveil.cli.report_file import ReportFile, source_folder
 from memeveil.cli.scan_output import JsonLines, Output, Table
 from memeveil.judge.errors import Unjudgeable
 from memeveil.moderation.report import Report
@@ -25,16 +27,20 @@ def main(arguments: Namespace) -> int:
     profiles[viewer.profile] = _for_this_scan(profiles[viewer.profile], arguments)
     output = JsonLines() if arguments.json else Table()
     with ExitStack() as stack:
-        report = None
-        if arguments.report:
-            if arguments.report.suffix.lower() not in (
-                ".html",
-                ".htm",
-            ):  # Or a slip would overwrite an image.
-                raise CommandError(f"--report takes the name of an .html file, not {arguments.report}.")
-            report = stack.enter_context(Report.writing(arguments.report, service.pack.manifest.categories))
+        report = (
+            stack.enter_context(closing(_report_file(service, viewer, arguments)))
+            if arguments.report
+            else None
+        )
         asyncio.run(_scan(service, viewer, arguments, output, report))
     return 1 if output.errors else 0
+
+
+def _report_file(service: Service, viewer: Viewer, arguments: Namespace) -> ReportFile:
+    household, source = service.household, source_folder(arguments.paths)
+    title, profile = household.titles()[viewer.profile], household.profile(viewer.profile)
+    report = Report(str(source or "several drives"), title, profile, service.pack)
+    return ReportFile(arguments.report, report, source)
 
 
 def _for_this_scan(profile: Profile, arguments: Namespace) -> Profile:
@@ -48,7 +54,7 @@ def _for_this_scan(profile: Profile, arguments: Namespace) -> Profile:
 
 
 async def _scan(
-    service: Service, viewer: Viewer, arguments: Namespace, output: Output, report: Report | None
+    service: Service, viewer: Viewer, arguments: Namespace, output: Output, report: ReportFile | None
 ) -> None:
     async def judge(path: Path) -> tuple[Verdict, Reasons | None]:
         if arguments.explain:
@@ -56,7 +62,8 @@ async def _scan(
         return await service.judge([read_image(path)], viewer, JobPriority()), None
 
     await service.start()  # A first run has a bar of its own.
-    paths = (path for path in files_in(arguments.paths) if not (report and report.is_at(path)))
+    hidden: list[Path] = []
+    paths = (path for path in files_in(arguments.paths, hidden.append) if not (report and report.is_at(path)))
     with output.progress(count=lambda: sum(1 for _ in files_in(arguments.paths))):
         async for path, task in concurrently(service, paths, judge):
             try:
@@ -69,3 +76,8 @@ async def _scan(
                 output.verdict(path, verdict, reasons)
                 if report:
                     report.add(path, verdict)
+    if hidden:
+        print(
+            f"Hidden files and folders passed over: {len(hidden)}, such as {str(hidden[0])!r}.",
+            file=sys.stderr,
+        )

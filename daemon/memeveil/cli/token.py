@@ -2,13 +2,22 @@
 
 from argparse import Namespace
 
-from memeveil.cli.household import unlocked_household
+from memeveil.cli.errors import CommandError
+from memeveil.cli.household import confirm, unlocked_household
+from memeveil.service.errors import Refused
 
 
 def main(arguments: Namespace) -> int:
     tokens = unlocked_household().tokens
     if arguments.revoke:
         tokens.revoke(arguments.name)
-    else:
-        print(tokens.create(arguments.name))
+        return 0
+    try:
+        print(tokens.create(arguments.name, replace=arguments.replace))
+    except Refused as error:
+        if error.code != "in_use":
+            raise
+        if not confirm(f"{error} Replace it?"):
+            raise CommandError(f"{error} To replace it, add --replace.") from error
+        print(tokens.create(arguments.name, replace=True))
     return 0

@@ -9,7 +9,7 @@ from memeveil.desktop import entries
 from memeveil.desktop.extension import loading_steps, write_folder
 from memeveil.home import data_folder
 from memeveil.models.errors import ModelError
-from memeveil.models.pack import DEFAULT_PACK, Pack
+from memeveil.models.pack import Pack
 from memeveil.service.errors import Refused
 from memeveil.service.household import Household
 from memeveil.service.service import Service
@@ -30,17 +30,24 @@ class DesktopHost:
         # True if it was asked to stop by someone who may see everything afterwards.
         self.stops: asyncio.Queue[bool] = asyncio.Queue()
         self._household, self._loader_for, self._family = household, loader_for, family
+        self._given_pack = pack
         pack = pack or self._stored_pack()
         self.service = Service(pack, Worker(loader_for(pack, self.device)), household)
 
-    async def use_models(self, folder: str, device: Device) -> None:
-        path = Path(folder).expanduser() if folder else DEFAULT_PACK
-        if not path.is_absolute():
-            raise ModelError("Give the whole path of the pack's folder.")
-        pack = Pack.open(path)
+    @property
+    def uses_chosen_pack(self) -> bool:
+        return bool(self._household.settings.pack_folder) and not (self._given_pack or self.pack_problem)
+
+    async def use_models(self, folder: str | None, device: Device) -> None:
+        settings = self._household.settings
+        pack = (self._given_pack or self._stored_pack()) if folder is None else _pack_in(folder)
         await self.service.use_pack(pack, self._loader_for(pack, device))
-        self.device, self.pack_problem = device, ""
-        self._household.settings.save_models(str(path) if folder else "", device)
+        self.device = device
+        if folder is None:
+            settings.save_models(settings.pack_folder, device)
+        else:
+            self._given_pack, self.pack_problem = None, ""
+            settings.save_models(str(pack.folder) if folder else "", device)
 
     def starts_at_login(self) -> bool | None:
         return None if self._family else entries.starts_at_login()
@@ -70,11 +77,25 @@ class DesktopHost:
         self.stops.put_nowait(True)
 
     def _stored_pack(self) -> Pack:
+        self.pack_problem = ""
         try:
             return self._household.settings.chosen_pack()
         except ModelError as error:
             self.pack_problem = f"{error} The default pack is in use instead."
             return Pack.open()
+
+
+def _pack_in(typed: str) -> Pack:
+    """Opens the pack in a folder as someone typed or pasted it. With nothing typed, the default pack."""
+    if not typed:
+        return Pack.open()
+    try:
+        path = Path(typed.strip().strip('"')).expanduser()
+    except RuntimeError:  # A tilde before a name that is no account's.
+        path = Path()
+    if not path.is_absolute():
+        raise ModelError(f"Give the whole path of the pack's folder, such as {Path.home() / 'my-pack'}.")
+    return Pack.open(path)
 
 
 def change_start_at_login(household: Household, wanted: bool, *, unlocked: bool) -> None:

@@ -81,6 +81,10 @@ class Tray:
         yield item(f"{status['blocked_today']} blocked today", None, enabled=False)
         if status["unanswered"]:
             yield item(f"Requests to unblock: {status['unanswered']}", self._open_settings)
+        if status["pack_problem"]:
+            yield item("Your model pack is missing: the default is in use", self._open_settings)
+        if status["needs_attention"]:  # It says no more, since anyone may be at the screen.
+            yield item("Something to look at in the settings", self._open_settings)
         yield menu.SEPARATOR
         for name, chosen in status["presets"].items():
             choices = [
@@ -92,7 +96,7 @@ class Tray:
                 )
                 for preset in PRESETS
             ]
-            text = f"Strictness: {name}" if len(status["presets"]) > 1 else "Strictness"
+            text = f"Strictness: {status['titles'][name]}" if len(status["presets"]) > 1 else "Strictness"
             yield item(self._backend.label(text), menu(*choices))
         if self._is_paused:
             yield item("Resume", self._action("resume"))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from memeveil.files import is_system_file
-from memeveil.moderation.tables import READERS, LabelError, Row, read_table
+from memeveil.moderation.tables import READERS, LabelError, Table, read_table
 from memeveil.policy.decide import ALL_TOPICS, MARKED
 
 FINE = "fine"
@@ -44,19 +44,22 @@ def read_labels(
         found = {
             name: Labelled(name.parts[0], f"the folder {name.parts[0]}") for name in names if name.parent.name
         }
+        others = [name for name in names if not name.parent.name and name.stem.lower() == "labels"]
+        if others and not any(_meaning(entry.label) for entry in found.values()):
+            raise LabelError(f"{others[0]} cannot be read. Save it as one of: {', '.join(READERS)}.")
         if not found:
             raise LabelError("Put the images in subfolders named fine and harmful, or add a labels.csv.")
         return found
     try:
-        rows = read_table(tables[0].suffix.lower(), content_of(tables[0]))
+        table = read_table(tables[0].suffix.lower(), content_of(tables[0]))
     except LabelError as error:
         raise LabelError(f"{tables[0]}: {error}.") from error
-    return _matched(rows, names, str(tables[0]))
+    return _matched(table, names, str(tables[0]))
 
 
 def harmful_or_not(labelled: dict[PurePosixPath, Labelled]) -> dict[PurePosixPath, bool]:
     meanings = {name: _meaning(entry.label) for name, entry in labelled.items()}
-    _refuse(
+    refuse(
         f"{entry.place}: {entry.label!r} is not a known label. Use fine or harmful."
         for name, entry in labelled.items()
         if meanings[name] is None
@@ -70,7 +73,7 @@ def categories_to_train(labelled: dict[PurePosixPath, Labelled]) -> dict[PurePos
     """Returns each image's category. An unknown label is a new one if it is common, and otherwise a slip."""
     found = {name: _meaning(entry.label) or _own_category(entry.label) for name, entry in labelled.items()}
     counts = Counter(found.values())
-    _refuse(
+    refuse(
         f"{entry.place}: {entry.label!r} is not a known label. One of your own is a word "
         f"in the letters a to z, with at least {LEAST_TO_TRAIN} images."
         for name, entry in labelled.items()
@@ -80,7 +83,7 @@ def categories_to_train(labelled: dict[PurePosixPath, Labelled]) -> dict[PurePos
         raise LabelError(
             f"It takes images labelled fine, and others. The labels are: {', '.join(counts) or 'none'}."
         )
-    _refuse(
+    refuse(
         f"It takes at least {LEAST_TO_TRAIN} images of each label, and {category} has {count}."
         for category, count in counts.items()
         if count < LEAST_TO_TRAIN
@@ -113,16 +116,20 @@ def _own_category(label: str) -> str:
     return name if re.fullmatch(r"[a-z][a-z0-9_]*", name) and name not in (MARKED, ALL_TOPICS) else ""
 
 
-def _matched(rows: list[Row], names: list[PurePosixPath], table: str) -> dict[PurePosixPath, Labelled]:
+def _matched(table: Table, names: list[PurePosixPath], title: str) -> dict[PurePosixPath, Labelled]:
     """Finds each row's file: by its path or only its name, in any letter case, where that leaves no doubt."""
     candidates: defaultdict[str, set[PurePosixPath]] = defaultdict(set)
     for name in names:
         for spelling in (str(name), name.name, name.stem):
             candidates[_folded(spelling)].add(name)
     known, found, problems = set(names), dict[PurePosixPath, Labelled](), []
-    for row in rows:
-        place, path = f"{table}, row {row.number}", PurePosixPath(row.file.replace("\\", "/"))
-        matches = {path} if path in known else candidates.get(_folded(str(path)), set())
+
+    def files_named(text: str) -> set[PurePosixPath]:
+        path = PurePosixPath(text.replace("\\", "/"))
+        return {path} if path in known else candidates.get(_folded(str(path)), set())
+
+    for row in table.rows:
+        place, matches = f"{title}, {row.place}", files_named(row.file)
         if not row.file or not row.label:
             problems.append(f"{place}: it has no {'label' if row.file else 'file'}.")
         elif len(matches) != 1:
@@ -133,7 +140,12 @@ def _matched(rows: list[Row], names: list[PurePosixPath], table: str) -> dict[Pu
             earlier := found.setdefault(min(matches), Labelled(row.label, place))
         ).label.lower() != row.label.lower():
             problems.append(f"{place}: {row.file} has another label in {earlier.place}.")
-    _refuse(problems)
+    problems += [
+        f"{title}: {cause}, so the label of {text} was not read."
+        for text, cause in table.strays
+        if files_named(text) - found.keys() - {PurePosixPath(title)}
+    ]
+    refuse(problems)
     return found
 
 
@@ -141,7 +153,8 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _refuse(problems: Iterable[str]) -> None:
+def refuse(problems: Iterable[str]) -> None:
+    """Raises LabelError with the first few problems, if there are any."""
     if distinct := list(dict.fromkeys(problems)):
         more = len(distinct) - MOST_PROBLEMS_NAMED
         raise LabelError("\n".join(distinct[:MOST_PROBLEMS_NAMED] + [f"And {more} more."] * (more > 0)))

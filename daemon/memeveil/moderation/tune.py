@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from memeveil.models.pack import Pack
-from memeveil.moderation.labels import require_enough
+from memeveil.moderation.labels import refuse, require_enough
 from memeveil.policy.profile import OFF, PRESETS, Profile
 
 # The share of the fine examples that may be flagged.
@@ -19,6 +19,9 @@ Rates = dict[str, float]
 class Example(Struct):
     harmful: bool
     scores: dict[str, float]
+    name: str = ""
+    # Of the file's content, by which one image under two names is found.
+    hash: str = ""
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,11 @@ class Proposal:
     def rates(self) -> Rates:
         return self.best.rates
 
+    @property
+    def changes(self) -> Rates:
+        """The categories whose strictness it would change."""
+        return {name: rate for name, rate in self.rates.items() if rate != self.now.rates[name]}
+
     def lines(self) -> list[str]:
         named = {
             "Now": self.now,
@@ -55,11 +63,7 @@ class Proposal:
             f"flags {_share(at.false_alarms, self.fine)} fine"
             for name, at in named.items()
         ]
-        lines += [
-            f"{name}: "
-            + (f"strictness {rate:g}, which flags scores from {self.thresholds[name]:.2f}" if rate else "off")
-            for name, rate in self.rates.items()
-        ]
+        lines += [self._change_of(name) for name in self.rates]
         if self.best.false_alarms > self.budget * self.fine:
             lines.append(
                 f"No setting keeps within {self.budget:.0%} of false alarms. This one comes closest."
@@ -71,12 +75,22 @@ class Proposal:
         )
         return lines
 
+    def _change_of(self, name: str) -> str:
+        old, new = self.now.rates[name], self.rates[name]
+        if old == new:
+            return f"{name}: stays at {_strictness(old)}"
+        change = f"{'stricter' if new > old else 'looser'}, from {_strictness(old)} to {_strictness(new)}"
+        return f"{name}: {change}, which flags scores from {self.thresholds[name]:.2f}"
+
 
 def propose(examples: list[Example], pack: Pack, profile: Profile, budget: float) -> Proposal:
-    """Starts from the most careful setting, and takes the step that catches most for each false alarm.
+    """Finds the strictness for each category that misses the fewest examples within the budget.
 
-    No category is switched off: that the examples lack some harm does not mean that the community does.
+    It starts from the most careful setting, and takes the step that catches most for each false alarm. Then
+    each category goes back as near to the profile's as it can for no loss: that the examples lack some harm
+    does not mean that the community does.
     """
+    _refuse_conflicts(examples)
     require_enough([entry.harmful for entry in examples])
     categories = pack.manifest.categories
     if any(not entry.scores.keys() >= set(categories) for entry in examples):
@@ -115,11 +129,37 @@ def propose(examples: list[Example], pack: Pack, profile: Profile, budget: float
     fine = int((~harmful).sum())
     now = outcome({name: profile.rate_for(name) for name in categories})
     presets = {name: outcome(dict.fromkeys(categories, rate)) for name, rate in PRESETS.items()}
+
+    def loss(at: Outcome) -> tuple[float, int]:
+        return max(0, at.false_alarms - budget * fine), at.missed
+
+    def nearer_to_now(at: Outcome, name: str) -> Outcome:
+        nearest_first = sorted(
+            {now.rates[name], at.rates[name], *steps}, key=lambda step: abs(step - now.rates[name])
+        )
+        tried = (outcome(at.rates | {name: step}) for step in nearest_first)
+        return next(other for other in tried if loss(other) <= loss(at))
+
     # Of equals the first wins, so nothing is changed for no gain.
-    found = [now, walk(budget * fine)[-1], *presets.values()]
-    best = min(found, key=lambda at: (max(0, at.false_alarms - budget * fine), at.missed, at.false_alarms))
+    best = min([now, walk(budget * fine)[-1], *presets.values()], key=loss)
+    # What was loosened comes back first, while there is still room in the budget for it.
+    for name in sorted(categories, key=lambda name: best.rates[name] > now.rates[name]) * 2:
+        best = nearer_to_now(best, name)
     thresholds = {name: pack.thresholds(rate)[name] for name, rate in best.rates.items()}
     return Proposal(int(harmful.sum()), fine, budget, walk(math.inf), now, presets, best, thresholds)
+
+
+def _refuse_conflicts(examples: list[Example]) -> None:
+    fine = {entry.hash: entry.name for entry in examples if entry.hash and not entry.harmful}
+    refuse(
+        f"{fine[entry.hash]} is labelled fine and {entry.name} harmful, but they are the same image."
+        for entry in examples
+        if entry.harmful and entry.hash in fine
+    )
+
+
+def _strictness(rate: float) -> str:
+    return "off" if rate == OFF else f"{rate:g}"
 
 
 def _share(count: int, total: int) -> str:

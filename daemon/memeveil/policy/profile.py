@@ -1,10 +1,7 @@
 """A person's settings. They hold false-alarm rates, not thresholds, so they mean the same in any pack."""
 
-import re
 from typing import Annotated, Literal
-from urllib.parse import urlsplit
 
-import idna
 from msgspec import Meta, Struct, structs
 
 from memeveil.policy.decide import SEVERITY, Action, action_for
@@ -94,21 +91,6 @@ def profile_name(typed: str) -> str:
 def host_name(host: str) -> str:
     """The one spelling under which rules are stored and looked up."""
     return host.lower().rstrip(".")
-
-
-def typed_site(typed: str) -> str:
-    """The host of a name or a whole address, as a browser spells it. Raises ValueError if there is none."""
-    try:
-        host = urlsplit(typed.strip() if "://" in typed else f"//{typed.strip()}").hostname or ""
-        host = host.removeprefix("*.")
-        host = (
-            f"[{host}]" if ":" in host else host if host.isascii() else idna.encode(host, uts46=True).decode()
-        )
-    except ValueError:
-        host = ""
-    if not re.fullmatch(r"[\w-]+(\.[\w-]+)*\.?|\[.+\]", host):
-        raise ValueError(f"{typed!r} is not a site's name, such as example.org")
-    return host_name(host)
 
 
 def level_of(rate: float) -> str:

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 import tomli_w
 
 from memeveil.policy.decide import ALL_TOPICS
-from memeveil.policy.profile import MOST_SITE_RULES, OFF, PRESETS, Profile, typed_site
+from memeveil.policy.profile import MOST_SITE_RULES, OFF, PRESETS, Profile
+from memeveil.policy.sites import typed_host
 from memeveil.policy.topics import tidy_topics
 
 FORMAT = 1
@@ -28,7 +29,7 @@ class ProfileError(ValueError):
 
 
 def as_document(profile: Profile) -> dict[str, Any]:
-    """What is true of one computer only, a pause and freedom from the PIN, is left out."""
+    """Returns a profile's keys as in its file. A pause and freedom from the PIN stay on one computer."""
     names = {rate: name for name, rate in LEVELS.items()}
     return {
         "format": FORMAT,
@@ -65,7 +66,7 @@ def from_toml(data: bytes, categories: Collection[str]) -> Profile:
 
 
 def read_fields(document: dict[str, Any], categories: Collection[str]) -> dict[str, Any]:
-    """The fields of a `Profile` that `document` sets."""
+    """Returns the fields of a `Profile` that `document` sets."""
     readers: dict[str, Callable[[Any], Any]] = {
         "format": _format,
         "strictness": _strictness,
@@ -76,7 +77,7 @@ def read_fields(document: dict[str, Any], categories: Collection[str]) -> dict[s
         "keeps_log": _switch,
         "categories": _table(_one_of(*categories), _rate),
         "actions": _table(_one_of(*categories, ALL_TOPICS), _one_of("blur", "hide", "label")),
-        "sites": _table(typed_site, _rate),
+        "sites": _table(typed_host, _rate),
     }
     fields = {}
     for key, value in document.items():

@@ -12,6 +12,7 @@ from collections import OrderedDict
 from dataclasses import dataclass
 from typing import Literal
 
+from memeveil.moderation.report import Report
 from memeveil.server.address import HOST
 from memeveil.service.errors import Refused
 from memeveil.service.household import Household
@@ -32,6 +33,8 @@ class Caller:
     unlocked_at: float | None = None
     # The PIN that opened it. Another PIN shuts it.
     pin_id: bytes | None = None
+    # The report that a page is making.
+    report: Report | None = None
 
 
 class Access:
@@ -87,8 +90,9 @@ class Access:
         self.keep_unlocked(caller)
         self._household.changes.announce()
 
-    def lock(self, caller: Caller) -> None:
-        caller.unlocked_at = None
+    def lock_every_page(self) -> None:
+        for page in self._pages.values():
+            page.unlocked_at = None
         self._household.changes.announce()
 
 

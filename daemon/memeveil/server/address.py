@@ -5,8 +5,6 @@ from pathlib import Path
 
 import msgspec
 
-from memeveil.files import write_private
-
 HOST = "127.0.0.1"
 FILE_NAME = "daemon.json"
 
@@ -18,7 +16,12 @@ class Address(msgspec.Struct, frozen=True):
     key: str
 
     def save(self, folder: Path) -> None:
-        write_private(folder / FILE_NAME, msgspec.json.encode(self))
+        """Writes it over the last one, which needs no room on a full disk."""
+        (path := folder / FILE_NAME).touch(mode=0o600)
+        path.chmod(0o600)
+        with path.open("r+b") as file:
+            file.write(msgspec.json.encode(self))
+            file.truncate()
 
     @classmethod
     def load(cls, folder: Path) -> "Address | None":

@@ -86,6 +86,10 @@ class Connection:
             case messages.Ping():
                 self._browser.note_alive()
                 self._send(replies.Pong())
+            case messages.Coverage():
+                self._browser.service.household.browsers.note_coverage(
+                    self._browser.credential, message.brand, message.private_windows, message.all_sites
+                )
             case messages.Cancel():
                 if pending := self._pending.get(message.id):
                     pending.task.cancel()

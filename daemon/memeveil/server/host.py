@@ -12,8 +12,8 @@ class Host(Protocol):
     # What was done about damaged data at this start, if anything.
     notice: str
 
-    async def use_models(self, folder: str, device: Device) -> None:
-        """Switches to a pack and a device, and stores the choice. An empty `folder` is the default pack."""
+    async def use_models(self, folder: str | None, device: Device) -> None:
+        """Switches to a pack and a device, and stores them. "" is the default pack; None keeps the choice."""
 
     def starts_at_login(self) -> bool | None:
         """Says whether it starts at login, or None where the system starts it for everyone."""

@@ -6,7 +6,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from memeveil.policy.decide import Label
-from memeveil.policy.profile import Veiling, typed_site
+from memeveil.policy.profile import Veiling
+from memeveil.policy.sites import typed_host
 from memeveil.policy.topics import tidy_topics
 from memeveil.service.errors import Refused
 
@@ -38,6 +39,14 @@ class Proof(Message):
 
 class Ping(Message):
     pass
+
+
+class Coverage(Message):
+    """What the browser lets the extension filter."""
+
+    private_windows: Literal["filtered", "closed", "open"]
+    all_sites: bool
+    brand: Annotated[str, Meta(max_length=80)] = ""
 
 
 class Cancel(Message):
@@ -72,7 +81,7 @@ class Set(Request, kw_only=True):
     topics: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
-        self.sites = {typed_site(site): level for site, level in self.sites.items()}
+        self.sites = {typed_host(site): level for site, level in self.sites.items()}
         if self.topics is not None:
             self.topics = tidy_topics(self.topics)
 
@@ -108,7 +117,7 @@ class Correct(Upload):
     label: Label
 
 
-TextMessage = Ping | Cancel | Prioritize | Reveal | Settings | Set | Lookup
+TextMessage = Ping | Coverage | Cancel | Prioritize | Reveal | Settings | Set | Lookup
 UploadMessage = Judge | Explain | Ask | Correct
 
 _texts = msgspec.json.Decoder(TextMessage)

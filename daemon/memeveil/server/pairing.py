@@ -28,7 +28,7 @@ async def shake_hands(socket: web.WebSocketResponse, browsers: Browsers, port: i
         if VERSION not in hello.versions:
             raise Refused("bad_version", f"this daemon speaks version {VERSION}; update the older of the two")
         pairing = browsers.pairings().get(hello.credential)
-        secret = pairing.key if pairing else browsers.invitation(hello.credential)
+        secret = pairing.key if pairing else browsers.invitations().get(hello.credential)
         if secret is None:
             raise not_paired
         nonce = secrets.token_hex(16)

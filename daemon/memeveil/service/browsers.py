@@ -6,7 +6,10 @@ from contextlib import contextmanager, suppress
 
 from memeveil.service.changes import Changes
 from memeveil.service.errors import StoreError
-from memeveil.store.credentials import Credentials, Pairing, credential_of
+from memeveil.service.names import tidy_name
+from memeveil.store.credentials import Credentials, Pairing, PrivateWindows, credential_of
+
+__all__ = ["Browsers", "Pairing", "credential_of"]
 
 
 class Browsers:
@@ -26,9 +29,9 @@ class Browsers:
         self._require_profile(profile)
         return self._credentials.invite(profile, standing=standing)
 
-    def invitation(self, credential: str) -> bytes | None:
-        """Returns the secret of a pairing code that still works."""
-        return self._credentials.invitation(credential)
+    def invitations(self) -> dict[str, bytes]:
+        """Returns the secret of each pairing code that still works, by its credential."""
+        return self._credentials.invitations()
 
     def redeem(self, invitation: str, key: bytes, name: str) -> str | None:
         """Trades a pairing code for a pairing, and returns its credential. None if the code is used up."""
@@ -37,6 +40,9 @@ class Browsers:
     def assign(self, credential: str, profile: str) -> None:
         self._require_profile(profile)
         self._credentials.assign(credential, profile)
+
+    def rename(self, credential: str, typed: str) -> None:
+        self._credentials.rename(credential, tidy_name(typed))
 
     def revoke(self, credential: str) -> None:
         self._credentials.revoke(credential)
@@ -57,3 +63,13 @@ class Browsers:
     def note_seen(self, credential: str) -> None:
         with suppress(StoreError):  # A full disk is no reason to stop filtering.
             self._credentials.note_seen(credential)
+
+    def note_coverage(
+        self, credential: str, brand: str, private_windows: PrivateWindows, all_sites: bool
+    ) -> None:
+        with suppress(StoreError):
+            self._credentials.note_coverage(credential, brand, private_windows, all_sites)
+
+    def note_quiet(self, credential: str, seconds: float) -> None:
+        """Stores how long a browser has lately been open without its extension. 0 dismisses that."""
+        self._credentials.note_quiet(credential, seconds)

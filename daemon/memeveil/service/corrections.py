@@ -1,5 +1,7 @@
 """A profile's corrections. Each decides its image and that image's near copies."""
 
+from collections.abc import Iterator
+
 import msgspec
 
 from memeveil.judge.likeness import Likeness, LikenessIndex
@@ -15,6 +17,7 @@ class Corrections:
     def __init__(self, newest_first: list[StoredCorrection], revision: tuple[int, int]) -> None:
         self.revision = revision
         self._stored = newest_first
+        self._hashes = {entry.hash for entry in newest_first}
         self._likenesses = [Likeness(*msgspec.msgpack.decode(entry.likeness)) for entry in newest_first]
         self._index: LikenessIndex[int] = LikenessIndex()
         for index, likeness in enumerate(self._likenesses):
@@ -22,6 +25,12 @@ class Corrections:
 
     def __len__(self) -> int:
         return len(self._stored)
+
+    def __iter__(self) -> Iterator[StoredCorrection]:
+        return iter(self._stored)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._hashes
 
     def label_for(self, key: str, likeness: Likeness) -> Label | None:
         """Returns the newest label that applies to an image, so a change of mind holds for every copy."""

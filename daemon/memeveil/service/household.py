@@ -7,6 +7,7 @@ so no caller has to. Every way to loosen the filter takes `unlocked`, true only 
 import asyncio
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -14,9 +15,10 @@ import msgspec
 from memeveil.policy.decide import Label
 from memeveil.policy.profile import BUILT_IN, MOST_SITE_RULES, Profile
 from memeveil.service.browsers import Browsers
+from memeveil.service.cache import content_hash
 from memeveil.service.changes import Changes
 from memeveil.service.corrections import Corrections
-from memeveil.service.errors import Refused
+from memeveil.service.errors import Refused, StoreError
 from memeveil.service.lock import Lock
 from memeveil.service.review import Review
 from memeveil.service.settings import Settings
@@ -78,6 +80,17 @@ class Household:
             self.reload()
         return name
 
+    def titles(self) -> dict[str, str]:
+        """Returns each profile's name as people see it. The name itself is in lower case."""
+        typed = self._store.titles()
+        titles = {name: typed.get(name, name) for name in self.profiles}
+        return {
+            name: title if title != name else name[0].upper() + name[1:] for name, title in titles.items()
+        }
+
+    def erased_categories(self, name: str) -> dict[str, float]:
+        return self._store.erased_categories(name)
+
     def is_locked(self, name: str) -> bool:
         return self.lock.is_set and not self.profiles[name].trusted
 
@@ -88,14 +101,15 @@ class Household:
     def would_loosen(self, name: str, profile: Profile) -> bool:
         return name not in self.profiles or profile.is_looser_than(self.profiles[name])
 
-    def save_profile(self, name: str, profile: Profile, *, unlocked: bool) -> None:
+    def save_profile(self, name: str, profile: Profile, *, unlocked: bool, title: str = "") -> None:
+        """Makes or replaces a profile. `title` is a new one's name as it was typed."""
         if self.would_loosen(name, profile):
             self.require(unlocked)
         if len(profile.sites) > MOST_SITE_RULES:
             raise Refused("too_large", f"A profile holds at most {MOST_SITE_RULES} site rules.")
         if len({name, *self.profiles}) > MOST_PROFILES:
             raise Refused("too_large", f"There can be at most {MOST_PROFILES} profiles.")
-        self._store.save_profile(name, profile)
+        self._store.save_profile(name, profile, " ".join(title.split()))
 
     def remove_profile(self, name: str, *, unlocked: bool) -> None:
         self.require(unlocked)
@@ -104,6 +118,12 @@ class Household:
         if any(pairing.profile == name for pairing in self.browsers.pairings().values()):
             raise Refused("in_use", f"A browser uses the {name} profile. Give it another one first.")
         self._store.remove_profile(name)
+
+    def trust(self, name: str, trusted: bool, *, unlocked: bool) -> None:
+        """Frees a profile's browsers from the PIN, or puts them back under it."""
+        self.save_profile(
+            name, msgspec.structs.replace(self.profile(name), trusted=trusted), unlocked=unlocked
+        )
 
     def correct(
         self, name: str, key: str, label: Label, likeness: bytes, files: list[bytes], *, unlocked: bool
@@ -116,16 +136,33 @@ class Household:
         item = self.review.item(number)
         if item is None:
             raise Refused("not_found", "That entry is no longer in the log.")
-        self.correct(item.profile, item.hash, label, item.likeness, [item.thumbnail], unlocked=unlocked)
+        kept = self._store.log.files_of(item.hash) or self.corrected_files(item.profile, item.hash)
+        self.correct(
+            item.profile, item.hash, label, item.likeness, kept or [item.thumbnail], unlocked=unlocked
+        )
+
+    def complete_correction(self, name: str, key: str, files: list[bytes]) -> None:
+        """Gives a correction that has only a thumbnail its whole image, now that a browser has sent it."""
+        if key in self.corrections[name]:
+            with suppress(StoreError):
+                self._store.replace_corrected_files(name, key, files)
+
+    def corrected_files(self, name: str, key: str) -> list[bytes]:
+        return self._store.corrected_files(name, key)
+
+    def is_corrected_whole(self, name: str, key: str) -> bool:
+        """Says whether a correction has its whole image, and not only a thumbnail."""
+        return content_hash(self.corrected_files(name, key)) == key
 
     def corrected_images(self, name: str) -> Iterator[tuple[str, Label, list[bytes]]]:
         """Yields the hash, the label and the files of each of a profile's corrections."""
         for entry, files in self._store.corrected_images(name):
             yield entry.hash, entry.label, files
 
-    def forget_corrections(self, name: str, *, unlocked: bool) -> None:
+    def forget_corrections(self, name: str, key: str | None = None, *, unlocked: bool) -> None:
+        """Takes back the correction of one image, or with no `key` all of a profile's."""
         self.require(unlocked)
-        self._store.forget_corrections(name)
+        self._store.forget_corrections(name, key)
 
     def pause(self, seconds: float, *, unlocked: bool) -> None:
         """Pauses every profile for a while. It is not stored, so a restart ends it."""

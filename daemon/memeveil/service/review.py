@@ -4,12 +4,14 @@ import asyncio
 import logging
 import time
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import date
+from dataclasses import dataclass
+from datetime import date, timedelta
 
+from memeveil.policy.decide import TOPIC
 from memeveil.service.errors import Refused, StoreError
-from memeveil.store.review_log import KEPT_DAYS, PAGE, Blocked, Entry, Filter
+from memeveil.store.review_log import KEPT_DAYS, PAGE, Blocked, Entry, Filter, Tally
 from memeveil.store.store import Store
 
 __all__ = ["KEPT_DAYS", "PAGE", "Blocked", "Entry", "Filter", "Review"]
@@ -18,8 +20,21 @@ MOST_RECENT = 300
 RECENT_SECONDS = 3600
 MOST_UNANSWERED = 100
 EXPIRE_EVERY_SECONDS = 600
+# A larger image is logged with its thumbnail only, unless someone asks to see it: writing it would stall all.
+LARGEST_LOGGED_BYTES = 8 * 2**20
+WEEK_DAYS = 7
+# So many different images of one of these categories in a week are brought to a parent's notice.
+REPEATED = 3
+CONCERNING = (f"{TOPIC}self-harm", "bullying")
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Concern:
+    profile: str
+    category: str
+    count: int
 
 
 class Review:
@@ -28,7 +43,6 @@ class Review:
         self._recent: OrderedDict[tuple[str, str], float] = OrderedDict()
         self._day = date.today()
         self._counted: set[tuple[str, str]] = set()
-        self._logged: set[tuple[str, str]] = set()
 
     @property
     def blocked_today(self) -> int:
@@ -47,28 +61,28 @@ class Review:
         seen = reversed(self._recent.items())
         return [key for (name, key), when in seen if name == profile and when > since]
 
-    def note_blocked(self, item: Blocked, *, keeps_log: bool) -> None:
+    def note_blocked(self, item: Blocked, files: Sequence[bytes] = (), *, keeps_log: bool) -> None:
         """Counts and logs a blocked image, once a day: browsers ask about it again after each change."""
         if self._day != date.today():
-            self._day, self._counted, self._logged = date.today(), set(), set()
+            self._day, self._counted = date.today(), set()
         seen = item.profile, item.hash
         try:
-            if keeps_log and seen not in self._logged:
-                self._store.log.add(item)
-                self._logged.add(seen)
-            if seen not in self._counted:
+            is_logged = self._store.log.has_today(*seen)
+            if keeps_log and not is_logged:
+                self._store.log.add(item, files if sum(map(len, files)) <= LARGEST_LOGGED_BYTES else ())
+            if seen not in self._counted and not is_logged:
                 self._store.save_settings(
                     backed_up=False, count=self.blocked_today + 1, count_day=self._day.isoformat()
                 )
-                self._counted.add(seen)
+            self._counted.add(seen)
         except StoreError:  # The verdict matters more than its record.
             log.exception("A blocked image could not be logged or counted")
 
-    def ask(self, item: Blocked) -> None:
+    def ask(self, item: Blocked, files: Sequence[bytes] = ()) -> None:
         """Stores a request to unblock, also for a profile that keeps no log: the person chose to send it."""
         if self._store.log.unanswered() >= MOST_UNANSWERED:
             raise Refused("too_many", "Too many requests are waiting for an answer.")
-        self._store.log.add(item, asked=True)
+        self._store.log.add(item, files, asked=True)
 
     def erase(self) -> None:
         self._store.log.erase()
@@ -79,11 +93,11 @@ class Review:
         while True:
             before = time.time()
             await asyncio.sleep(EXPIRE_EVERY_SECONDS)
-            with suppress(StoreError):
+            with suppress(StoreError, OSError):
                 self._store.log.expire(min(before, time.time()))
 
-    def page(self, wanted: Filter, before: int | None = None) -> list[Entry]:
-        return self._store.log.page(wanted, before)
+    def page(self, wanted: Filter, before: int | None = None, down_to: int | None = None) -> list[Entry]:
+        return self._store.log.page(wanted, before, down_to)
 
     def entries(self, wanted: Filter) -> Iterator[Entry]:
         return self._store.log.entries(wanted)
@@ -99,3 +113,19 @@ class Review:
 
     def unanswered(self) -> int:
         return self._store.log.unanswered()
+
+    def tallies(self, first_day: date) -> list[Tally]:
+        return self._store.log.tallies(first_day)
+
+    def concerns(self) -> list[Concern]:
+        """Returns what has been repeated in the last week, since a parent last dismissed the notice."""
+        first_day, after = date.today() - timedelta(WEEK_DAYS - 1), self._store.setting("concerns_seen") or 0
+        return [
+            Concern(profile, category, count)
+            for category in CONCERNING
+            for profile, count in self._store.log.distinct_images(category, first_day, after).items()
+            if count >= REPEATED
+        ]
+
+    def dismiss_concerns(self) -> None:
+        self._store.save_settings(concerns_seen=time.time())

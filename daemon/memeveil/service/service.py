@@ -116,14 +116,14 @@ class Service:
             await self._embed_topics(viewer.profile)
             # The pack or the settings may have changed during either wait.
             if pack is self.pack and evidence.scores.meets(self._needs(viewer)):
-                return self._recorded_verdict(key, evidence, viewer)
+                return self._recorded_verdict(key, evidence, viewer, files)
 
     async def lookup(self, key: str, viewer: Viewer) -> Verdict:
         await self._embed_topics(viewer.profile)
         evidence = self.evidence.cache.get(key, touch=not viewer.private)
         if evidence is None or not evidence.scores.meets(self._needs(viewer)):
             raise Refused("unknown_hash", "that image is not in the cache; upload it again")
-        return self._recorded_verdict(key, evidence, viewer)
+        return self._recorded_verdict(key, evidence, viewer, [])
 
     async def explain(
         self, files: list[bytes], viewer: Viewer, priority: JobPriority
@@ -150,7 +150,7 @@ class Service:
         if self._correction(verdict.hash, verdict.evidence, viewer) == "harmful":
             raise Refused("declined", "It has been decided that this image stays blocked.")
         if verdict.decision.flagged:
-            self.review.ask(_blocked(verdict, viewer))
+            self.review.ask(_blocked(verdict, viewer), files)
 
     async def changed_verdicts(self, name: str, before: Profile) -> tuple[list[Verdict], int]:
         """Returns the recent images that the profile flags and `before` would not, or the other way round.
@@ -171,7 +171,7 @@ class Service:
                 changed.append(new)
         return changed, unknown
 
-    def _recorded_verdict(self, key: str, evidence: Evidence, viewer: Viewer) -> Verdict:
+    def _recorded_verdict(self, key: str, evidence: Evidence, viewer: Viewer, files: list[bytes]) -> Verdict:
         """Raises Unjudgeable where the image would pass with its caption unread."""
         profile = self.household.profile(viewer.profile)
         verdict = self._verdict(key, evidence, viewer, profile)
@@ -179,8 +179,10 @@ class Service:
             require_read(verdict.decision, self._copies(evidence, viewer))
         if not (viewer.private or viewer.detached):
             self.review.note_seen(viewer.profile, key)
+            if files:
+                self.household.complete_correction(viewer.profile, key, files)
             if verdict.decision.flagged:
-                self.review.note_blocked(_blocked(verdict, viewer), keeps_log=profile.keeps_log)
+                self.review.note_blocked(_blocked(verdict, viewer), files, keeps_log=profile.keeps_log)
         return verdict
 
     def _verdict(self, key: str, evidence: Evidence, viewer: Viewer, profile: Profile) -> Verdict:

@@ -5,6 +5,7 @@ import math
 import secrets
 import time
 from dataclasses import astuple, dataclass
+from typing import Literal
 
 from memeveil.policy.profile import DEFAULT_PROFILE
 from memeveil.store.database import Database
@@ -12,6 +13,9 @@ from memeveil.store.database import Database
 INVITATION_SECONDS = 24 * 3600
 # A standing code is no secret from the computer's accounts, so it must not be able to fill the disk.
 MOST_PAIRINGS = 200
+
+# "closed" is by a policy. "unknown" is for an extension that has not said.
+PrivateWindows = Literal["filtered", "closed", "open", "unknown"]
 
 
 def credential_of(secret: bytes) -> str:
@@ -25,6 +29,14 @@ class Pairing:
     browser: str
     profile: str
     last_seen: float
+    # What its owner calls it, and what it calls itself, such as "Microsoft Edge".
+    name: str = ""
+    brand: str = ""
+    private_windows: PrivateWindows = "unknown"
+    all_sites: bool = True
+    # How long it has lately been open with no word from its extension, and when that last was.
+    quiet_seconds: float = 0
+    quiet_at: float = 0
 
 
 @dataclass(frozen=True)
@@ -54,19 +66,18 @@ class Credentials:
             )
         return secret
 
-    def invitation(self, credential: str) -> bytes | None:
-        query = (
-            "SELECT secret FROM invitation WHERE credential = ? AND (standing OR expires - ? BETWEEN 0 AND ?)"
-        )
-        # The upper bound keeps a clock that was set far back from reviving it.
-        rows = self._database.rows(query, credential, time.time(), 2 * INVITATION_SECONDS)
-        return next((row[0] for row in rows), None)
+    def invitations(self) -> dict[str, bytes]:
+        """Returns the secret of each pairing code that still works, by its credential."""
+        query = "SELECT credential, secret FROM invitation WHERE standing OR expires - ? BETWEEN 0 AND ?"
+        # The upper bound keeps a clock that was set far back from reviving one.
+        return {row[0]: row[1] for row in self._database.rows(query, time.time(), 2 * INVITATION_SECONDS)}
 
     def redeem(self, credential: str, key: bytes, browser: str) -> bool:
         """Trades an invitation for a pairing. False if another connection got there first."""
         with self._database.transaction() as connection:
             made = connection.execute(
-                """INSERT INTO pairing SELECT ?1, ?2, ?3, profile, ?4, ?4 FROM invitation
+                """INSERT INTO pairing (credential, key, browser, profile, created, last_seen)
+                    SELECT ?1, ?2, ?3, profile, ?4, ?4 FROM invitation
                     WHERE credential = ?5 AND (NOT standing OR (SELECT count(*) FROM pairing) < ?6)""",
                 [credential_of(key), key, browser, time.time(), credential, MOST_PAIRINGS],
             ).rowcount
@@ -74,7 +85,8 @@ class Credentials:
         return made == 1
 
     def pairings(self) -> dict[str, Pairing]:
-        query = "SELECT credential, key, browser, profile, last_seen FROM pairing ORDER BY created"
+        query = """SELECT credential, key, browser, profile, last_seen,
+            name, brand, private_windows, all_sites, quiet_seconds, quiet_at FROM pairing ORDER BY created"""
         return {credential: Pairing(*rest) for credential, *rest in self._database.rows(query)}
 
     def profile_of(self, credential: str) -> str | None:
@@ -85,6 +97,20 @@ class Credentials:
         self._database.change(
             "UPDATE pairing SET last_seen = ? WHERE credential = ?", time.time(), credential, backed_up=False
         )
+
+    def note_coverage(
+        self, credential: str, brand: str, private_windows: PrivateWindows, all_sites: bool
+    ) -> None:
+        query = """UPDATE pairing SET brand = ?1, private_windows = ?2, all_sites = ?3
+            WHERE credential = ?4 AND (brand, private_windows, all_sites) != (?1, ?2, ?3)"""
+        self._database.change(query, brand, private_windows, all_sites, credential, backed_up=False)
+
+    def note_quiet(self, credential: str, seconds: float) -> None:
+        query = "UPDATE pairing SET quiet_seconds = ?, quiet_at = ? WHERE credential = ?"
+        self._database.change(query, seconds, time.time(), credential, backed_up=False)
+
+    def rename(self, credential: str, name: str) -> None:
+        self._database.change("UPDATE pairing SET name = ? WHERE credential = ?", name, credential)
 
     def assign(self, credential: str, profile: str) -> None:
         self._database.change("UPDATE pairing SET profile = ? WHERE credential = ?", profile, credential)
@@ -102,8 +128,9 @@ class Credentials:
         credential = credential_of(token.encode(errors="replace"))
         return bool(self._database.rows("SELECT 1 FROM token WHERE credential = ?", credential))
 
-    def token_names(self) -> list[str]:
-        return [name for (name,) in self._database.rows("SELECT name FROM token ORDER BY name")]
+    def tokens(self) -> dict[str, str]:
+        """Returns each token's hash, by its name."""
+        return {row[0]: row[1] for row in self._database.rows("SELECT * FROM token ORDER BY name")}
 
     def revoke_token(self, name: str) -> None:
         self._database.change("DELETE FROM token WHERE name = ?", name)
@@ -122,10 +149,10 @@ class Credentials:
     def count_failure(self, before: int) -> bool:
         """Counts one try of the PIN. False if another was counted since `before` was read."""
         query = "UPDATE pin SET failures = failures + 1, last_failure = ? WHERE failures = ?"
-        return self._database.change(query, time.time(), before) == 1
+        return self._database.change_in_place(query, time.time(), before) == 1
 
     def restart_wait(self) -> None:
-        self._database.change("UPDATE pin SET last_failure = ?", time.time())
+        self._database.change_in_place("UPDATE pin SET last_failure = ?", time.time())
 
     def clear_failures(self) -> None:
-        self._database.change("UPDATE pin SET failures = 0")
+        self._database.change_in_place("UPDATE pin SET failures = 0")

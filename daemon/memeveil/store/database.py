@@ -27,7 +27,7 @@ class Database:
         """Opens it, and brings an older format up to date. With no `folder` it is empty and in memory."""
         # Called after each transaction that changed a row.
         self.on_change: Callable[[], None] = lambda: None
-        self._folder, self.path = folder, folder / FILE_NAME if folder else Path(":memory:")
+        self.folder, self.path = folder, folder / FILE_NAME if folder else Path(":memory:")
         with self._explained():
             if folder and not self.path.exists():
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -55,6 +55,14 @@ class Database:
         with self.transaction(backed_up=backed_up) as connection:
             return connection.execute(statement, values).rowcount
 
+    def change_in_place(self, statement: str, *values: object) -> int:
+        """Runs an update that needs no room on the disk. Only for one small row, which one page holds."""
+        self.rows("PRAGMA journal_mode = MEMORY")
+        try:
+            return self.change(statement, *values, backed_up=False)
+        finally:
+            self.rows("PRAGMA journal_mode = DELETE")
+
     @contextmanager
     def transaction(self, *, backed_up: bool = True) -> Iterator[sqlite3.Connection]:
         """Commits what the block writes, then calls `on_change`. Every write goes through here.
@@ -65,8 +73,8 @@ class Database:
             before = self._connection.total_changes
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
-            if backed_up and self._folder:
-                backup.Backup.of(self._connection).save(self._folder)
+            if backed_up and self.folder:
+                backup.Backup.of(self._connection).save(self.folder)
         if self._connection.total_changes != before:
             self.on_change()
 
@@ -79,7 +87,7 @@ class Database:
             found = self._format()
             if found > FORMAT:
                 raise StoreError(f"{self.path} was written by a newer memeveil. Upgrade memeveil to open it.")
-            if found <= 0 and self._folder and (self._folder / backup.FILE_NAME).exists():
+            if found <= 0 and self.folder and (self.folder / backup.FILE_NAME).exists():
                 raise Damaged(self.path, "it is empty")  # Starting afresh would drop the PIN.
             for step in MIGRATIONS[found:]:
                 for statement in step:

@@ -31,5 +31,20 @@ MIGRATIONS = [
         "CREATE INDEX blocked_by_worth ON blocked (asked, id, size)",
     ],
     ["ALTER TABLE blocked ADD tone TEXT NOT NULL DEFAULT '{}'"],
+    [
+        "ALTER TABLE profile ADD title TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE profile ADD erased_categories TEXT NOT NULL DEFAULT '{}'",
+        "ALTER TABLE pairing ADD name TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE pairing ADD brand TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE pairing ADD private_windows TEXT NOT NULL DEFAULT 'unknown'",
+        "ALTER TABLE pairing ADD all_sites INTEGER NOT NULL DEFAULT 1",
+        "ALTER TABLE pairing ADD quiet_seconds REAL NOT NULL DEFAULT 0",
+        "ALTER TABLE pairing ADD quiet_at REAL NOT NULL DEFAULT 0",
+        "CREATE TABLE blocked_image (hash TEXT PRIMARY KEY, size INTEGER NOT NULL, files BLOB NOT NULL)",
+        "CREATE INDEX blocked_by_hash ON blocked (hash)",
+        """CREATE TRIGGER erase_image AFTER DELETE ON blocked
+            WHEN NOT EXISTS (SELECT 1 FROM blocked WHERE hash = old.hash)
+            BEGIN DELETE FROM blocked_image WHERE hash = old.hash; END""",
+    ],
 ]
 FORMAT = len(MIGRATIONS)

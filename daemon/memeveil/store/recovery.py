@@ -2,12 +2,11 @@
 
 import shutil
 import sqlite3
-import tempfile
+import time
 from contextlib import closing, suppress
-from datetime import date
 from pathlib import Path
 
-from memeveil.store import backup
+from memeveil.store import backup, damaged_copies
 from memeveil.store.backup import Backup
 from memeveil.store.database import FILE_NAME, Damaged, StoreError
 from memeveil.store.formats import FORMAT, MIGRATIONS
@@ -31,7 +30,7 @@ def open_or_recover(folder: Path) -> tuple[Store, str]:
             ) from damage
     if copy.format > FORMAT:
         raise StoreError(f"{folder} was written by a newer memeveil. Upgrade memeveil to open it.")
-    aside = Path(tempfile.mkdtemp(prefix=f"damaged-{date.today()}-", dir=folder))
+    aside = damaged_copies.new_folder(folder)
     try:
         shutil.copy2(folder / FILE_NAME, aside)
         saved = _rebuild(copy, folder / FILE_NAME, draft := aside / "draft")
@@ -43,9 +42,12 @@ def open_or_recover(folder: Path) -> tuple[Store, str]:
     for journal in folder.glob(f"{FILE_NAME}-journal"):
         journal.rename(aside / journal.name)
     draft.replace(folder / FILE_NAME)
-    return _checked(folder), (
-        f"The stored data was damaged, and is set aside in {aside}. The PIN, profiles and browsers are as "
-        f"they were. Corrections saved: {saved['correction']}. Log entries saved: {saved['blocked']}."
+    store = _checked(folder)
+    damaged_copies.backdate(aside, store.database.rows("SELECT min(time) FROM blocked")[0][0] or time.time())
+    return store, (
+        f"The stored data was damaged, and is set aside in {aside} until its log is erased or expires. "
+        "The PIN, profiles and browsers are as they were. "
+        f"Corrections saved: {saved['correction']}. Log entries saved: {saved['blocked']}."
     )
 
 

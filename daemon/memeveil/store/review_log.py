@@ -1,21 +1,25 @@
 """The log of blocked images, bounded in age and in size."""
 
 import json
+import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-from msgspec import Struct
+import msgspec
 
-from memeveil.policy.decide import Label
+from memeveil.policy.decide import TOPIC, Label
+from memeveil.store import damaged_copies
 from memeveil.store.database import Database
 
 KEPT_DAYS = 30
 MOST_BYTES = 50 * 2**20
 ROW_OVERHEAD_BYTES = 500
 PAGE = 40
+# Whole images, for corrections. Past it the oldest go, and their entries stay.
+MOST_IMAGE_BYTES = 200 * 2**20
 
 _COLUMNS = "scores, tone, asked, b.id, b.time, b.profile, site, category, caption, c.label"
 _MATCHING = """FROM blocked b LEFT JOIN correction c ON c.profile = b.profile AND c.hash = b.hash
@@ -24,7 +28,7 @@ _MATCHING = """FROM blocked b LEFT JOIN correction c ON c.profile = b.profile AN
     AND (NOT ?5 OR asked)"""
 
 
-class Filter(Struct, frozen=True):
+class Filter(msgspec.Struct, frozen=True):
     profile: str = ""
     category: str = ""
     text: str = ""
@@ -59,12 +63,23 @@ class Entry:
     correction: Label | None
 
 
+@dataclass(frozen=True)
+class Tally:
+    """How many entries one profile has for one day, category and site."""
+
+    profile: str
+    day: str
+    category: str
+    site: str
+    count: int
+
+
 class ReviewLog:
     def __init__(self, database: Database, most_bytes: int = MOST_BYTES) -> None:
         self._database, self._most_bytes = database, most_bytes
 
-    def add(self, item: Blocked, *, asked: bool = False) -> None:
-        """Logs a blocked image, once for each day and profile."""
+    def add(self, item: Blocked, files: Sequence[bytes] = (), *, asked: bool = False) -> None:
+        """Logs a blocked image, once for each day and profile. `files` are the whole image, if at hand."""
         size = ROW_OVERHEAD_BYTES + len(item.thumbnail) + len(item.likeness) + len(item.caption.encode())
         found = [
             item.site,
@@ -88,17 +103,39 @@ class ReviewLog:
                     WHERE total > ?)""",
                 [self._most_bytes],
             )
+            if files:
+                connection.execute(
+                    "INSERT OR IGNORE INTO blocked_image SELECT hash, ?, ? FROM blocked WHERE hash = ?",
+                    [sum(map(len, files)), msgspec.msgpack.encode(files), item.hash],
+                )
+                connection.execute(
+                    """DELETE FROM blocked_image WHERE hash IN (SELECT hash FROM
+                        (SELECT hash, sum(i.size) OVER (ORDER BY max(asked) DESC, max(id) DESC) AS total
+                            FROM blocked_image i JOIN blocked USING (hash) GROUP BY hash)
+                        WHERE total > ?)""",
+                    [MOST_IMAGE_BYTES],
+                )
+
+    def has_today(self, profile: str, content_hash: str) -> bool:
+        query = "SELECT 1 FROM blocked WHERE profile = ? AND hash = ? AND day = ?"
+        return bool(self._database.rows(query, profile, content_hash, date.today().isoformat()))
+
+    def files_of(self, content_hash: str) -> list[bytes]:
+        """Returns a logged image whole, or nothing if only its thumbnail is kept."""
+        rows = self._database.rows("SELECT files FROM blocked_image WHERE hash = ?", content_hash)
+        return msgspec.msgpack.decode(rows[0][0], type=list[bytes]) if rows else []
 
     def expire(self, now: float) -> None:
-        self._database.change("DELETE FROM blocked WHERE time <= ?", now - KEPT_DAYS * 86400, backed_up=False)
+        self._erase_until(now - KEPT_DAYS * 86400)
 
     def erase(self) -> None:
-        self._database.change("DELETE FROM blocked", backed_up=False)
+        self._erase_until(math.inf)
 
-    def page(self, wanted: Filter, before: int | None = None) -> list[Entry]:
-        """Returns one page of entries, the newest first. `before` is the id at which the last page ended."""
-        query = f"SELECT {_COLUMNS} {_MATCHING} AND (?6 IS NULL OR b.id < ?6) ORDER BY b.id DESC LIMIT {PAGE}"
-        return [_entry(*row) for row in self._database.rows(query, *_values(wanted), before)]
+    def page(self, wanted: Filter, before: int | None = None, down_to: int | None = None) -> list[Entry]:
+        """Returns entries, the newest first: one page below the id `before`, or all from the id `down_to`."""
+        query = f"SELECT {_COLUMNS} {_MATCHING} AND b.id >= ?6 AND b.id < ?7 ORDER BY b.id DESC LIMIT ?8"
+        span = down_to or 0, before or math.inf, PAGE if down_to is None else -1
+        return [_entry(*row) for row in self._database.rows(query, *_values(wanted), *span)]
 
     def entries(self, wanted: Filter) -> Iterator[Entry]:
         page = self.page(wanted)
@@ -109,6 +146,22 @@ class ReviewLog:
     def counts_by_day(self, wanted: Filter) -> dict[str, int]:
         query = f"SELECT day, count(*) {_MATCHING} GROUP BY day"
         return {row[0]: row[1] for row in self._database.rows(query, *_values(wanted))}
+
+    def tallies(self, first_day: date) -> list[Tally]:
+        query = (
+            "SELECT profile, day, category, site, count(*) FROM blocked WHERE day >= ? GROUP BY 1, 2, 3, 4"
+        )
+        return [Tally(*row) for row in self._database.rows(query, first_day.isoformat())]
+
+    def distinct_images(self, category: str, first_day: date, after: float) -> dict[str, int]:
+        """Counts each profile's images of a category, leaving out those that were marked fine."""
+        # A topic that matches counts even where another category was the reason for the block.
+        query = """SELECT b.profile, count(DISTINCT b.hash)
+            FROM blocked b LEFT JOIN correction c ON c.profile = b.profile AND c.hash = b.hash
+            WHERE day >= ?2 AND b.time > ?3 AND c.label IS NOT 'fine'
+            AND (category = ?1 OR (?4 AND json_extract(scores, '$."' || ?1 || '"') >= 0.5)) GROUP BY 1"""
+        values = category, first_day.isoformat(), after, category.startswith(TOPIC)
+        return {row[0]: row[1] for row in self._database.rows(query, *values)}
 
     def categories(self) -> list[str]:
         return [name for (name,) in self._database.rows("SELECT DISTINCT category FROM blocked ORDER BY 1")]
@@ -124,6 +177,11 @@ class ReviewLog:
             shown = caption, thumbnail, likeness, json.loads(tone)
             return Blocked(profile, key, site, category, json.loads(scores), *shown)
         return None
+
+    def _erase_until(self, moment: float) -> None:
+        self._database.change("DELETE FROM blocked WHERE time <= ?", moment, backed_up=False)
+        if self._database.folder:
+            damaged_copies.erase(self._database.folder, until=moment)
 
 
 def _entry(scores: str, tone: str, asked: int, *rest: Any) -> Entry:

@@ -21,6 +21,7 @@ class StoredCorrection:
     hash: str
     label: Label
     likeness: bytes
+    created: float
 
 
 class Store:
@@ -34,7 +35,7 @@ class Store:
         rows = self.database.rows("SELECT value FROM setting WHERE name = ?", name)
         return rows[0][0] if rows else None
 
-    def save_settings(self, *, backed_up: bool = True, **values: str | int) -> None:
+    def save_settings(self, *, backed_up: bool = True, **values: str | float) -> None:
         with self.database.transaction(backed_up=backed_up) as connection:
             connection.executemany("REPLACE INTO setting VALUES (?, ?)", values.items())
 
@@ -47,11 +48,31 @@ class Store:
                 raise Damaged(self.database.path, f"the profile {name}: {error}") from error
         return found
 
-    def save_profile(self, name: str, profile: Profile) -> None:
-        with self.database.transaction() as connection:
-            connection.execute(
-                "REPLACE INTO profile VALUES (?, ?)", [name, msgspec.json.encode(profile).decode()]
-            )
+    def titles(self) -> dict[str, str]:
+        """Returns profiles' names as they were typed, where that is known."""
+        return {
+            row[0]: row[1] for row in self.database.rows("SELECT name, title FROM profile WHERE title != ''")
+        }
+
+    def erased_categories(self, name: str) -> dict[str, float]:
+        """Returns the settings by category that a profile had until a preset or an import erased them."""
+        rows = self.database.rows("SELECT erased_categories FROM profile WHERE name = ?", name)
+        return msgspec.json.decode(rows[0][0], type=dict[str, float]) if rows else {}
+
+    def save_profile(self, name: str, profile: Profile, title: str = "") -> None:
+        """Saves a profile. It keeps its title, and any settings by category that this change erases."""
+        self.database.change(
+            """INSERT INTO profile (name, settings, title) VALUES (?1, ?2, ?3)
+                ON CONFLICT DO UPDATE SET settings = ?2, erased_categories = CASE
+                    WHEN ?4 THEN '{}'
+                    WHEN json_extract(settings, '$.categories') != '{}'
+                        THEN json_extract(settings, '$.categories')
+                    ELSE erased_categories END""",
+            name,
+            msgspec.json.encode(profile).decode(),
+            title,
+            bool(profile.categories),
+        )
 
     def remove_profile(self, name: str) -> None:
         with self.database.transaction() as connection:
@@ -61,7 +82,7 @@ class Store:
 
     def corrections(self, profile: str) -> list[StoredCorrection]:
         """Returns a profile's corrections, the newest first."""
-        query = "SELECT id, hash, label, likeness FROM correction WHERE profile = ? ORDER BY id DESC"
+        query = "SELECT id, hash, label, likeness, created FROM correction WHERE profile = ? ORDER BY id DESC"
         return [StoredCorrection(*row) for row in self.database.rows(query, profile)]
 
     def correction_revisions(self) -> dict[str, tuple[int, int]]:
@@ -71,8 +92,17 @@ class Store:
 
     def corrected_images(self, profile: str) -> Iterator[tuple[StoredCorrection, list[bytes]]]:
         for entry in self.corrections(profile):
-            for (files,) in self.database.rows("SELECT files FROM correction WHERE id = ?", entry.id):
-                yield entry, msgspec.msgpack.decode(files)
+            if files := self.corrected_files(profile, entry.hash):
+                yield entry, files
+
+    def corrected_files(self, profile: str, content_hash: str) -> list[bytes]:
+        query = "SELECT files FROM correction WHERE profile = ? AND hash = ?"
+        rows = self.database.rows(query, profile, content_hash)
+        return msgspec.msgpack.decode(rows[0][0], type=list[bytes]) if rows else []
+
+    def replace_corrected_files(self, profile: str, content_hash: str, files: list[bytes]) -> None:
+        query = "UPDATE correction SET files = ?1 WHERE profile = ?2 AND hash = ?3 AND files != ?1"
+        self.database.change(query, msgspec.msgpack.encode(files), profile, content_hash, backed_up=False)
 
     def save_correction(
         self, profile: str, content_hash: str, label: Label, likeness: bytes, files: list[bytes]
@@ -80,14 +110,14 @@ class Store:
         """Saves a label with its image, for a later model to learn from, and answers any request for it."""
         with self.database.transaction(backed_up=False) as connection:
             connection.execute(
-                """INSERT OR REPLACE INTO correction VALUES (NULL, ?1, ?2, ?3, ?4,
-                    coalesce((SELECT files FROM correction WHERE profile = ?1 AND hash = ?2), ?5), ?6)""",
+                "REPLACE INTO correction VALUES (NULL, ?, ?, ?, ?, ?, ?)",
                 [profile, content_hash, label, likeness, msgspec.msgpack.encode(files), time.time()],
             )
             connection.execute(
                 "UPDATE blocked SET asked = 0 WHERE profile = ? AND hash = ?", [profile, content_hash]
             )
 
-    def forget_corrections(self, profile: str) -> None:
-        with self.database.transaction() as connection:
-            connection.execute("DELETE FROM correction WHERE profile = ?", [profile])
+    def forget_corrections(self, profile: str, content_hash: str | None = None) -> None:
+        """Deletes one correction, or with no `content_hash` all of a profile's."""
+        query = "DELETE FROM correction WHERE profile = ? AND hash = coalesce(?, hash)"
+        self.database.change(query, profile, content_hash, backed_up=False)

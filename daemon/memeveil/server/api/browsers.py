@@ -1,11 +1,12 @@
 """Letting browsers and bots in, and shutting them out."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from memeveil.server.api.call import Call, Named
 from memeveil.server.pairing import code_of
+from memeveil.service.browsers import credential_of
 
 
 class _NewBrowser(Struct):
@@ -13,28 +14,37 @@ class _NewBrowser(Struct):
     profile: str
 
 
-class _Assignment(Struct):
+class _Change(Struct):
     id: str
-    profile: str
+    profile: str | None = None
+    name: str | None = None
 
 
 class _Id(Struct):
     id: str
 
 
-class _NewToken(Struct):
-    name: Annotated[str, Meta(min_length=1, max_length=40)]
+class _NewToken(Named):
+    replace: bool = False
 
 
 async def add(call: Call) -> object:
     wanted = await call.body(_NewBrowser)
-    code = code_of(call.access.port, call.household.browsers.invite(wanted.profile))
-    return {"code": code, "steps": call.host.steps_to_add(wanted.browser, code)}
+    secret = call.household.browsers.invite(wanted.profile)
+    code = code_of(call.access.port, secret)
+    return {"id": credential_of(secret), "code": code, "steps": call.host.steps_to_add(wanted.browser, code)}
 
 
-async def assign(call: Call) -> None:
-    wanted = await call.body(_Assignment)
-    call.household.browsers.assign(wanted.id, wanted.profile)
+async def change(call: Call) -> None:
+    wanted = await call.body(_Change)
+    if wanted.profile is not None:
+        call.household.browsers.assign(wanted.id, wanted.profile)
+    if wanted.name is not None:
+        call.household.browsers.rename(wanted.id, wanted.name)
+
+
+def dismiss_quiet(call: Call) -> None:
+    call.household.browsers.note_quiet(call.query(_Id).id, 0)
 
 
 def revoke(call: Call) -> None:
@@ -42,7 +52,8 @@ def revoke(call: Call) -> None:
 
 
 async def new_token(call: Call) -> str:
-    return call.household.tokens.create((await call.body(_NewToken)).name)
+    wanted = await call.body(_NewToken)
+    return call.household.tokens.create(wanted.name, replace=wanted.replace)
 
 
 def revoke_token(call: Call) -> None:

@@ -1,6 +1,7 @@
 """The daemon as a whole: its state, pause, quit, start at login and models."""
 
 import asyncio
+import hashlib
 from dataclasses import asdict
 from typing import Annotated
 
@@ -9,8 +10,10 @@ from msgspec import Meta, Struct
 from memeveil.models.pack import DEFAULT_PACK
 from memeveil.policy.profile import BUILT_IN, DEFAULT_PROFILE, PRESETS
 from memeveil.policy.profile_file import as_document
+from memeveil.policy.sites import readable_site
 from memeveil.policy.topics import READY_MADE
 from memeveil.server.api.call import Call
+from memeveil.service.quiet_browsers import quiet_seconds
 from memeveil.service.worker_process import Device
 
 LONGEST_POLL_SECONDS = 25
@@ -29,8 +32,8 @@ class _Switch(Struct):
 
 
 class _Models(Struct):
-    pack: str
     device: Device
+    pack: str | None = None
 
 
 async def status(call: Call) -> object:
@@ -38,9 +41,13 @@ async def status(call: Call) -> object:
     household = call.household
     await household.changes.wait(call.query(_Since).since, LONGEST_POLL_SECONDS)
     in_use = [pairing.profile for pairing in household.browsers.pairings().values()] or [DEFAULT_PROFILE]
+    pin_id = household.lock.pin_id
     return {
         **asdict(call.service.worker.status),
         "notice": call.host.notice,
+        "pack_problem": call.host.pack_problem,
+        "needs_attention": bool(household.review.concerns()),
+        "titles": household.titles(),
         "stamp": household.changes.count,
         "blocked_today": call.service.review.blocked_today,
         "unanswered": household.review.unanswered(),
@@ -49,6 +56,7 @@ async def status(call: Call) -> object:
         "presets": {name: household.profile(name).preset for name in in_use},
         "starts_at_login": call.host.starts_at_login(),
         "has_pin": household.lock.is_set,
+        "pin_id": pin_id and hashlib.sha256(pin_id).hexdigest(),
         "unlocked": call.unlocked,
     }
 
@@ -61,6 +69,8 @@ def settings(call: Call) -> object:
                 **as_document(profile),
                 "name": name,
                 "built_in": name in BUILT_IN,
+                "erased_categories": household.erased_categories(name),
+                "site_names": {site: readable_site(site) for site in profile.sites},
                 "trusted": profile.trusted,
                 "corrections": len(household.corrections[name]),
             }
@@ -69,21 +79,27 @@ def settings(call: Call) -> object:
         "browsers": [
             {
                 "id": credential,
-                "name": pairing.browser,
+                "name": pairing.name or pairing.brand or pairing.browser,
+                "kind": pairing.browser,
                 "profile": pairing.profile,
                 "connected": credential in household.browsers.connected,
                 "last_seen": pairing.last_seen,
+                "private_windows": pairing.private_windows,
+                "all_sites": bool(pairing.all_sites),
+                "quiet_seconds": quiet_seconds(pairing),
+                "quiet_at": pairing.quiet_at,
             }
             for credential, pairing in household.browsers.pairings().items()
         ],
-        "tokens": household.tokens.names(),
+        "codes": list(household.browsers.invitations()),
+        "tokens": household.tokens.hashes(),
         "presets": PRESETS,
         "ready_made": list(READY_MADE),
         "device": call.host.device,
         "pack": {
             "name": pack.manifest.name,
             "folder": "" if pack.folder == DEFAULT_PACK else str(pack.folder),
-            "problem": call.host.pack_problem,
+            "id": pack.id,
             "categories": pack.manifest.categories,
             "points": sorted(pack.manifest.operating_points, key=lambda point: point.false_alarm_rate),
             "topic_alarms": pack.manifest.topics.ordinary_images_flagged if pack.manifest.topics else {},
@@ -118,4 +134,4 @@ async def start_at_login(call: Call) -> None:
 async def use_models(call: Call) -> None:
     wanted = await call.body(_Models)
     # A page that closes halfway must not leave the stored choice and the running one apart.
-    await asyncio.shield(call.host.use_models(wanted.pack.strip().strip('"'), wanted.device))
+    await asyncio.shield(call.host.use_models(wanted.pack, wanted.device))

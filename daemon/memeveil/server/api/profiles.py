@@ -2,7 +2,8 @@
 
 import io
 import zipfile
-from typing import Any
+from itertools import islice
+from typing import Annotated, Any
 
 import msgspec
 from aiohttp import web
@@ -10,11 +11,13 @@ from aiohttp import web
 from memeveil.moderation.corrections import correction_files
 from memeveil.policy.profile import Profile, profile_name
 from memeveil.policy.profile_file import from_toml, read_fields, to_toml
+from memeveil.policy.sites import readable_site, site_for_rule
 from memeveil.server.api.call import Call, Named
 from memeveil.server.messages import Preset
 from memeveil.service.errors import Refused
 
 MOST_SHOWN = 12
+CORRECTIONS_A_PAGE = 24
 
 
 class _Choice(Named):
@@ -29,6 +32,16 @@ class _Trust(Named):
     trusted: bool
 
 
+class _Typed(msgspec.Struct):
+    typed: str
+
+
+class _Corrections(Named):
+    pages: Annotated[int, msgspec.Meta(ge=1, le=10_000)] = 1
+    # Of one correction's image.
+    hash: str | None = None
+
+
 async def choose_preset(call: Call) -> None:
     choice = await call.body(_Choice)
     changed = call.household.profile(choice.name).with_preset(choice.preset)
@@ -41,7 +54,7 @@ async def create(call: Call) -> str:
     if name in call.household.profiles:
         raise Refused("in_use", f"There is a profile named {name} already.")
     fresh = msgspec.structs.replace(call.household.profile(copy.like), paused=False, trusted=False)
-    call.household.save_profile(name, fresh, unlocked=call.unlocked)
+    call.household.save_profile(name, fresh, unlocked=call.unlocked, title=copy.name)
     return name
 
 
@@ -51,8 +64,13 @@ async def change(call: Call) -> None:
 
 async def trust(call: Call) -> None:
     wanted = await call.body(_Trust)
-    changed = msgspec.structs.replace(call.household.profile(wanted.name), trusted=wanted.trusted)
-    call.household.save_profile(wanted.name, changed, unlocked=call.unlocked)
+    call.household.trust(wanted.name, wanted.trusted, unlocked=call.unlocked)
+
+
+def site(call: Call) -> object:
+    """Returns the site that a rule for the typed name or address would cover."""
+    found = site_for_rule(call.query(_Typed).typed)
+    return {"site": found, "readable": readable_site(found)}
 
 
 def remove(call: Call) -> None:
@@ -65,7 +83,8 @@ def export_file(call: Call) -> web.Response:
 
 async def import_file(call: Call) -> None:
     profile = from_toml(await call.request.read(), call.service.pack.manifest.categories)
-    call.household.save_profile(profile_name(call.query(Named).name), profile, unlocked=call.unlocked)
+    title = call.query(Named).name
+    call.household.save_profile(profile_name(title), profile, unlocked=call.unlocked, title=title)
 
 
 async def changed_verdicts(call: Call) -> object:
@@ -86,8 +105,31 @@ def export_corrections(call: Call) -> web.Response:
     return web.Response(body=buffer.getvalue(), content_type="application/zip")
 
 
+def list_corrections(call: Call) -> object:
+    """Returns a profile's newest corrections."""
+    wanted, household = call.query(_Corrections), call.household
+    household.profile(wanted.name)
+    return [
+        {
+            "hash": entry.hash,
+            "label": entry.label,
+            "time": entry.created,
+            "is_whole": household.is_corrected_whole(wanted.name, entry.hash),
+        }
+        for entry in islice(household.corrections[wanted.name], wanted.pages * CORRECTIONS_A_PAGE)
+    ]
+
+
+def corrected_image(call: Call) -> web.Response:
+    wanted = call.query(_Corrections)
+    if not (files := call.household.corrected_files(wanted.name, wanted.hash or "")):
+        raise Refused("not_found", "That correction has been taken back.")
+    return web.Response(body=files[0])
+
+
 def forget_corrections(call: Call) -> None:
-    call.household.forget_corrections(call.query(Named).name, unlocked=call.unlocked)
+    wanted = call.query(_Corrections)
+    call.household.forget_corrections(wanted.name, wanted.hash, unlocked=call.unlocked)
 
 
 async def _as_sent(call: Call) -> Profile:

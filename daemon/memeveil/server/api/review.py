@@ -1,7 +1,5 @@
 """Reading, correcting, exporting and erasing the log."""
 
-from dataclasses import asdict
-from datetime import date, timedelta
 from typing import Annotated
 
 from aiohttp import web
@@ -10,33 +8,56 @@ from msgspec import Meta, Struct
 from memeveil.moderation.log_export import as_csv, as_json
 from memeveil.policy.decide import Label
 from memeveil.server.api.call import Call
-from memeveil.service.review import KEPT_DAYS, PAGE, Filter
+from memeveil.service.errors import Refused
+from memeveil.service.review import KEPT_DAYS, Filter
+from memeveil.service.week import last_days, weeks
 
 RowId = Annotated[int, Meta(ge=0, lt=2**53)]
 
 
 class _Place(Struct):
     before: RowId | None = None
+    down_to: RowId | None = None
 
 
-class _Correction(Struct):
+class _Entry(Struct):
     id: RowId
+
+
+class _Correction(_Entry):
     label: Label
 
 
 def page(call: Call) -> object:
-    log, wanted = call.household.review, call.query(Filter)
-    entries, counts = log.page(wanted, call.query(_Place).before), log.counts_by_day(wanted)
-    days = [(date.today() - timedelta(ago)).isoformat() for ago in reversed(range(KEPT_DAYS))]
+    """Returns entries: the newest page, the page `before` an id, or all `down_to` an id."""
+    review, wanted, place = call.household.review, call.query(Filter), call.query(_Place)
+    entries, counts = review.page(wanted, place.before, place.down_to), review.counts_by_day(wanted)
+    days = {day: counts.get(day, 0) for day in last_days(KEPT_DAYS)}
     return {
-        "entries": [
-            asdict(entry) | {"thumbnail": item.thumbnail} for entry in entries if (item := log.item(entry.id))
-        ],
-        "more": len(entries) == PAGE,
-        "total": sum(counts.values()),
-        "days": [{"day": day, "count": counts.get(day, 0)} for day in days],
-        "categories": log.categories(),
+        "entries": entries,
+        "more": bool(review.page(wanted, entries[-1].id if entries else place.down_to or place.before)),
+        "total": sum(days.values()),
+        "days": [{"day": day, "count": count} for day, count in days.items()],
+        "categories": review.categories(),
     }
+
+
+def thumbnail(call: Call) -> web.Response:
+    item = call.household.review.item(call.query(_Entry).id)
+    if item is None:
+        raise Refused("not_found", "That entry is no longer in the log.")
+    return web.Response(body=item.thumbnail, content_type="image/jpeg")
+
+
+def week(call: Call) -> object:
+    household = call.household
+    in_use = {pairing.profile for pairing in household.browsers.pairings().values()}
+    logging = {name for name in in_use if household.profile(name).keeps_log}
+    return {"weeks": weeks(household.review, logging), "concerns": household.review.concerns()}
+
+
+def dismiss_concerns(call: Call) -> None:
+    call.household.review.dismiss_concerns()
 
 
 async def correct(call: Call) -> None:

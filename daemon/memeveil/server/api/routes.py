@@ -12,7 +12,7 @@ from aiohttp import web
 from memeveil.judge.errors import Unjudgeable
 from memeveil.models.errors import ModelError
 from memeveil.server.access import Access, Caller
-from memeveil.server.api import browsers, controls, images, profiles, review, session
+from memeveil.server.api import browsers, controls, images, moderate, profiles, review, session
 from memeveil.server.api.call import Call
 from memeveil.server.host import Host
 from memeveil.service.errors import Refused, StoreError
@@ -50,24 +50,32 @@ ROUTES: dict[Right, dict[str, Handler]] = {
         "GET profile.toml": profiles.export_file,
         "PUT profile.toml": profiles.import_file,
         "POST sides": profiles.changed_verdicts,
+        "GET site": profiles.site,
+        "GET corrections": profiles.list_corrections,
+        "GET corrected-image": profiles.corrected_image,
         "GET corrections.zip": profiles.export_corrections,
         "DELETE corrections": profiles.forget_corrections,
         "POST browser": browsers.add,
-        "PATCH browser": browsers.assign,
+        "PATCH browser": browsers.change,
+        "DELETE quiet": browsers.dismiss_quiet,
         "DELETE browser": browsers.revoke,
         "POST token": browsers.new_token,
         "DELETE token": browsers.revoke_token,
         "GET log": review.page,
+        "GET thumbnail": review.thumbnail,
+        "GET week": review.week,
+        "DELETE concerns": review.dismiss_concerns,
         "GET log.csv": review.export_csv,
         "GET log.json": review.export_json,
         "PATCH log": review.correct,
         "DELETE log": review.erase,
         "POST timed": images.time_steps,
         "POST inspect": images.inspect,
-        "GET report-frame": images.report_frame,
-        "POST report-row": images.report_row,
-        "POST labels": images.labels,
-        "POST tune": images.tune,
+        "POST report": moderate.start_report,
+        "POST report-row": moderate.report_row,
+        "POST labels": moderate.labels,
+        "POST example": moderate.score_example,
+        "POST tune": moderate.tune,
     },
 }
 STATUSES = {

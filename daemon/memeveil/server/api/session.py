@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from memeveil.server.api.call import Call
+from memeveil.service.errors import Refused
 
 
 class _Ticket(Struct):
@@ -11,6 +12,18 @@ class _Ticket(Struct):
 
 class _Pin(Struct):
     pin: str
+
+
+class _Owner(Struct):
+    """Whose one browser is: the parent's own, or a child's, under a profile."""
+
+    id: str
+    profile: str
+    is_parents: bool
+
+
+class _NewPin(_Pin):
+    owners: list[_Owner] = []
 
 
 class _Recovery(_Pin):
@@ -31,11 +44,25 @@ async def unlock(call: Call) -> None:
 
 
 def lock(call: Call) -> None:
-    call.access.lock(call.caller)
+    call.access.lock_every_page()
 
 
 async def set_pin(call: Call) -> str:
-    return _opened(call, await call.household.lock.set((await call.body(_Pin)).pin))
+    wanted, household = await call.body(_NewPin), call.household
+    pairings = household.browsers.pairings()
+    profiles = {key: pairing.profile for key, pairing in pairings.items()}
+    profiles |= {owner.id: owner.profile for owner in wanted.owners}
+    parents = {owner.id for owner in wanted.owners if owner.is_parents}
+    freed = {profiles[key] for key in parents}
+    for key, name in profiles.items():
+        household.profile(name)
+        if name in freed and key not in parents:
+            advice = "Give the child's browser another profile."
+            raise Refused("in_use", f"Your browser and a child's cannot share the {name} profile. {advice}")
+    for owner in wanted.owners:
+        household.browsers.assign(owner.id, owner.profile)
+        household.trust(owner.profile, owner.is_parents, unlocked=True)
+    return _opened(call, await household.lock.set(wanted.pin))
 
 
 async def recover(call: Call) -> str:

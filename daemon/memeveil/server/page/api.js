@@ -23,7 +23,10 @@ export async function request(route, body, query = {}) {
   }).catch(() => {
     throw new ApiError({ code: "gone", message: "memeveil did not answer." });
   });
-  if (!response.ok) throw new ApiError(await response.json());
+  if (!response.ok) {
+    const unexplained = { code: "failed", message: `memeveil answered with error ${response.status}.` };
+    throw new ApiError(await response.json().catch(() => unexplained));
+  }
   return response;
 }
 

@@ -1,13 +1,13 @@
 // Paired browsers, and adding one.
 
 import { api } from "./api.js";
-import { card, copyable, danger, form, note, select } from "./controls.js";
-import { h } from "./dom.js";
+import { button, card, copyable, danger, form, note, select } from "./controls.js";
+import { h, say } from "./dom.js";
 import { expectations, profileChoices } from "./profiles.js";
-import { profileNamed, state } from "./state.js";
+import { loadSettings, nameOf, profileNamed, state } from "./state.js";
 import { dateAndTime } from "./words.js";
 
-/** @type {{code: string, steps: string[], known: number} | null} */
+/** @type {{id: string, code: string, steps: string[]} | null} */
 let invitation = null;
 const wanted = {
   browser: navigator.userAgent.includes("Firefox") ? "firefox" : "chromium",
@@ -25,7 +25,7 @@ export const browsersView = {
   draw() {
     const { browsers } = state.settings;
     const headings = ["Browser", "Profile", "Last connected", "Access"].map((text) => h("th", {}, text));
-    const table = h("table", {}, h("tr", {}, headings), browsers.map(browserRow));
+    const table = h("table", "browsers", h("tr", {}, headings), browsers.map(browserRow));
     const limited = new Set(browsers.map(({ profile }) => profile).filter((name) => name !== "adult"));
     return [
       card(
@@ -39,22 +39,32 @@ export const browsersView = {
 };
 
 /**
- * @param {import("./state.js").Settings["browsers"][0]} browser
+ * @param {import("./state.js").Browser} browser
  * @param {number} index
  */
-function browserRow({ id, name, profile, connected, last_seen }, index) {
-  const which = `${name}, number ${index + 1}`;
+function browserRow(browser, index) {
+  const { id, profile, connected, last_seen } = browser;
+  const [name, which] = [nameOf(browser), `${browser.name}, number ${index + 1}`];
+  const change = (/** @type {object} */ changes) =>
+    api("PATCH browser", { id, ...changes }).then(() => say("Saved"));
+  const rename = () => {
+    const typed = prompt("A name for this browser, such as Sam's laptop", name);
+    return typed !== null && change({ name: typed });
+  };
   const cells = [
     name,
-    select(`Profile of ${which}`, profileChoices(), profile, (profile) =>
-      api("PATCH browser", { id, profile }),
-    ),
+    select(`Profile of ${which}`, profileChoices(), profile, (profile) => change({ profile })),
     connected ? h("span", "good", "Connected now") : dateAndTime(last_seen),
-    danger(
-      "Revoke",
-      `Revoke ${name}? It will veil every image until it is paired again.`,
-      () => api("DELETE browser", undefined, { id }),
-      { id: `Revoke ${which}`, ariaLabel: `Revoke ${which}` },
+    h(
+      "div",
+      "actions",
+      button("Rename", rename, { id: `Rename ${which}`, ariaLabel: `Rename ${which}` }),
+      danger(
+        "Revoke",
+        `Revoke ${name}? It will veil every image until it is paired again.`,
+        () => api("DELETE browser", undefined, { id }),
+        { id: `Revoke ${which}`, ariaLabel: `Revoke ${which}` },
+      ),
     ),
   ];
   return h(
@@ -65,14 +75,15 @@ function browserRow({ id, name, profile, connected, last_seen }, index) {
 }
 
 export function addBrowser() {
-  if (invitation && state.settings.browsers.length > invitation.known) forgetInvitation();
+  if (!profileNamed(wanted.profile)) wanted.profile = "adult";
   const choose = (/** @type {keyof typeof wanted} */ key) => (/** @type {string} */ value) => {
     wanted[key] = value;
     forgetInvitation();
     state.draw();
   };
   const invite = async () => {
-    invitation = { ...(await api("POST browser", wanted)), known: state.settings.browsers.length };
+    invitation = await api("POST browser", wanted);
+    await loadSettings();
     state.draw();
   };
   /** @type {[string, string][]} */
@@ -93,7 +104,10 @@ export function addBrowser() {
       ),
     ),
     wanted.profile !== "adult" && expectations(profileNamed(wanted.profile)),
-    ...(invitation
+    state.status.has_pin &&
+      profileNamed(wanted.profile)?.trusted &&
+      h("p", "callout", "Browsers on this profile are never asked for the PIN. Choose another for a child."),
+    ...(invitation && state.settings.codes.includes(invitation.id)
       ? [
           h(
             "ol",
@@ -102,7 +116,7 @@ export function addBrowser() {
           ),
           wanted.browser === "firefox" && note("Firefox drops an unsigned add-on each time that it closes."),
           note(
-            "If the extension is there already, enter this code in its options. It works once, within a day.",
+            "If the extension is there already, enter this code in its options. It works once, for a day or until a PIN is set.",
           ),
           copyable(invitation.code),
         ]

@@ -1,11 +1,12 @@
 // The controls that every view is made of. Each reports its own failure.
 
-import { h, say } from "./dom.js";
+import { clearError, h, say } from "./dom.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
 /** @param {() => unknown} work */
 export async function attempt(work) {
+  clearError();
   try {
     await work();
     return true;
@@ -38,23 +39,30 @@ export const button = (text, work, properties) =>
 /**
  * A button for what cannot be undone.
  * @param {string} text
- * @param {string} question
+ * @param {string | (() => string)} question
  * @param {() => unknown} work
  * @param {Partial<HTMLButtonElement>} [properties]
  */
 export const danger = (text, question, work, properties) =>
-  button(text, () => confirm(question) && work(), { className: "danger", ...properties });
+  button(text, () => confirm(typeof question === "string" ? question : question()) && work(), {
+    className: "danger",
+    ...properties,
+  });
 
 /**
  * @param {string} label Also its id.
  * @param {[value: string, text: string][]} choices
  * @param {string} value
- * @param {(value: string) => unknown} [choose]
+ * @param {(value: string) => unknown} [choose] Without it the list is part of a form.
  */
 export function select(label, choices, value, choose) {
   const options = choices.map(([each, text]) => new Option(text, each, false, each === value));
   const list = h("select", { id: label, ariaLabel: label }, options);
-  list.onchange = () => attempt(() => choose?.(list.value));
+  list.onchange = async () => {
+    if (!choose) list.name = "picked";
+    else if (await attempt(() => choose(list.value))) value = list.value;
+    else list.value = value;
+  };
   return list;
 }
 
@@ -118,10 +126,15 @@ export function filePicker(text, take, properties) {
 
 /**
  * A picture that stays blurred until it is asked for.
- * @param {string} thumbnail A JPEG, in base64.
+ * @param {string | Promise<Blob>} source A JPEG in base64, or a file that is on its way.
  */
-export function veiledPicture(thumbnail) {
-  const image = h("img", { src: `data:image/jpeg;base64,${thumbnail}`, alt: "", draggable: false });
+export function veiledPicture(source) {
+  const image = h("img", { alt: "", draggable: false });
+  if (typeof source === "string") image.src = `data:image/jpeg;base64,${source}`;
+  else {
+    image.onload = image.onerror = () => URL.revokeObjectURL(image.src);
+    source.then((file) => (image.src = URL.createObjectURL(file))).catch(() => {});
+  }
   const toggle = h(
     "button",
     { className: "picture", ariaLabel: "Show the image", ariaPressed: "false" },

@@ -23,17 +23,47 @@ export const nodes = (children) =>
     .map((child) => (child instanceof Node ? child : String(child)));
 
 /**
- * Draws again without losing the focus or what has been typed. Both are found by id.
+ * Draws again without losing the focus, or what has been typed or picked in a form. Those are found by id.
  * @param {Element} parent
- * @param {Child[]} children
+ * @param {Child[]} children One that is there already stays in place, so the page does not jump.
  */
 export function redraw(parent, children) {
   const focused = parent.contains(document.activeElement) && document.activeElement?.id;
-  const typed = [...parent.querySelectorAll("input")].filter(({ name, value }) => name === "typed" && value);
-  parent.replaceChildren(...nodes(children));
-  for (const { id, value } of typed) Object.assign(document.getElementById(id) ?? {}, { value });
+  const drafts = /** @type {HTMLInputElement[]} */ ([
+    ...parent.querySelectorAll("[name=typed], [name=picked]"),
+  ]);
+  const wanted = nodes(children).map((child) => (child instanceof Node ? child : new Text(child)));
+  const kept = new Set(wanted);
+  const stale = [...parent.childNodes].filter((child) => !kept.has(child));
+  // Removing what has the focus would lay the page out half drawn, and scroll it to its top.
+  if (stale.some((child) => child.contains(document.activeElement)))
+    /** @type {HTMLElement} */ (document.activeElement).blur();
+  for (const child of stale) child.remove();
+  let next = parent.firstChild;
+  for (const child of wanted) {
+    if (child === next) next = next.nextSibling;
+    else parent.insertBefore(child, next);
+  }
+  for (const { id, name, value } of drafts)
+    if (value) Object.assign(document.getElementById(id) ?? {}, { name, value });
   if (focused)
     (document.getElementById(focused) ?? document.querySelector("main"))?.focus({ preventScroll: true });
+}
+
+/**
+ * Wraps a function so that it runs again only when its arguments change.
+ * @template {unknown[]} Inputs
+ * @template Result
+ * @param {(...inputs: Inputs) => Result} build
+ */
+export function memoized(build) {
+  /** @type {{key: string, result: Result} | undefined} */
+  let last;
+  return (/** @type {Inputs} */ ...inputs) => {
+    const key = JSON.stringify(inputs);
+    if (last?.key !== key) last = { key, result: build(...inputs) };
+    return last.result;
+  };
 }
 
 /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -44,7 +74,11 @@ export function say(text, isError = false) {
   const message = /** @type {HTMLElement} */ (document.getElementById("message"));
   Object.assign(message, { textContent: text, className: isError ? "bad" : "" });
   clearTimeout(messageTimer);
-  messageTimer = setTimeout(() => (message.textContent = ""), isError ? 20_000 : 2500);
+  messageTimer = setTimeout(() => (message.textContent = ""), isError ? 20_000 : 2000 + 60 * text.length);
+}
+
+export function clearError() {
+  document.querySelector("#message.bad")?.replaceChildren();
 }
 
 /**

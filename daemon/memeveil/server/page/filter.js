@@ -1,7 +1,8 @@
 // All that one profile decides.
 
+import { api } from "./api.js";
 import { button, card, checkbox, field, form, note, row, select } from "./controls.js";
-import { h } from "./dom.js";
+import { h, say } from "./dom.js";
 import { manageCard, profilePicker, recordsCard } from "./profiles.js";
 import { chosenProfile, saveProfile, state } from "./state.js";
 import { actionList, categoriesCard, forgetComparison, presetsCard } from "./strictness.js";
@@ -10,14 +11,20 @@ import { capital, percent } from "./words.js";
 /** @type {[string, string][]} */
 const LEVELS = ["off", "relaxed", "balanced", "strict"].map((level) => [level, capital(level)]);
 
+const sitePreview = h("p", { className: "note", role: "status" });
+
 /** @type {import("./main.js").View} */
 export const filterView = {
   title: "Filter",
   shows: () => state.status.has_pin,
-  forget: forgetComparison,
+  forget() {
+    forgetComparison();
+    sitePreview.textContent = "";
+  },
   draw: () => [
     profilePicker(),
     presetsCard(),
+    undoPreset(),
     categoriesCard(),
     topicsCard(),
     sitesCard(),
@@ -26,6 +33,19 @@ export const filterView = {
     manageCard(),
   ],
 };
+
+function undoPreset() {
+  const { erased_categories: categories } = chosenProfile();
+  return (
+    Object.keys(categories).length > 0 &&
+    h(
+      "div",
+      "row callout",
+      h("p", "grow", `Your own settings for ${Object.keys(categories).join(", ")} were replaced.`),
+      button("Bring them back", () => saveProfile({ categories })),
+    )
+  );
+}
 
 function topicsCard() {
   const { topics } = chosenProfile();
@@ -60,7 +80,7 @@ function topicsCard() {
 }
 
 function sitesCard() {
-  const { sites } = chosenProfile();
+  const { sites, site_names } = chosenProfile();
   const rule = (/** @type {string} */ site, /** @type {string} */ level) =>
     saveProfile({ sites: { ...sites, [site]: level } });
   const rows = Object.entries(sites)
@@ -70,26 +90,42 @@ function sitesCard() {
       const levels = typeof level === "number" ? [...LEVELS, [String(level), String(level)]] : LEVELS;
       const others = () => Object.fromEntries(Object.entries(sites).filter(([other]) => other !== site));
       return removable(
-        site,
+        site_names[site] ?? site,
         () => saveProfile({ sites: others() }),
         select(`Strictness on ${site}`, levels, String(level), (level) => rule(site, level)),
       );
     });
+  const add = async (/** @type {string} */ typed, /** @type {string} */ level) => {
+    const { site, readable } = await api("GET site", undefined, { typed });
+    sitePreview.textContent = "";
+    await rule(site, level);
+    say(`${site in sites ? "Updated the" : "Saved a"} rule for ${readable}`);
+  };
   return card(
     "Sites",
     note("A rule covers the site, its subdomains and all that its pages embed, in every category."),
     h("ul", "rows", rows),
     form(
       "Add rule",
-      rule,
-      field("Site", { placeholder: "example.org" }),
+      add,
+      field("Site", { placeholder: "example.org", oninput: previewSite }),
       select("Strictness of the new rule", LEVELS, "strict"),
     ),
+    sitePreview,
   );
 }
 
+async function previewSite() {
+  const typedNow = () =>
+    /** @type {HTMLInputElement | null} */ (document.getElementById("Site"))?.value ?? "";
+  const typed = typedNow();
+  const found = await api("GET site", undefined, { typed }).catch(() => null);
+  if (typed === typedNow())
+    sitePreview.textContent = found ? `Covers ${found.readable} and its subdomains.` : "";
+}
+
 function uncheckedCard() {
-  const { waiting, unchecked } = chosenProfile();
+  const { waiting, unchecked, unread } = chosenProfile();
   const veiling = (/** @type {boolean} */ shown) => (shown ? "show" : "veil");
   return card(
     "Images with no verdict",
@@ -104,6 +140,12 @@ function uncheckedCard() {
       unchecked === "show",
       (on) => saveProfile({ unchecked: veiling(on) }),
       "Everything then shows whenever memeveil is not running.",
+    ),
+    checkbox(
+      "Show images with captions that it cannot read",
+      unread === "show",
+      (on) => saveProfile({ unread: veiling(on) }),
+      "Such as those in another script or language, whatever they say.",
     ),
   );
 }

@@ -4,7 +4,7 @@ import { api } from "./api.js";
 import { addBrowser, forgetInvitation } from "./browsers.js";
 import { button, note } from "./controls.js";
 import { h } from "./dom.js";
-import { state } from "./state.js";
+import { nameOf, state } from "./state.js";
 
 const CHECK_EVERY_MS = 200;
 const CHECK_FOR_MS = 45_000;
@@ -25,7 +25,7 @@ export const homeView = {
   forget: forgetInvitation,
   draw() {
     const isReady = state.status.state === "ready";
-    const connected = state.settings.browsers.filter((browser) => browser.connected).map(({ name }) => name);
+    const connected = state.settings.browsers.filter((browser) => browser.connected).map(nameOf);
     return [
       h(
         "ol",

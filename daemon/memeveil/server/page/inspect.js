@@ -2,9 +2,9 @@
 
 import { api } from "./api.js";
 import { attempt, filePicker, note, veiledPicture } from "./controls.js";
-import { h } from "./dom.js";
+import { h, memoized } from "./dom.js";
 import { profilePicker } from "./profiles.js";
-import { chosenProfile, pointFor, rateOf } from "./state.js";
+import { chosenProfile, pointFor, rateOf, state } from "./state.js";
 import { categoryName, toneText } from "./words.js";
 
 /**
@@ -20,11 +20,19 @@ import { categoryName, toneText } from "./words.js";
  */
 
 const result = h("div", { id: "findings", role: "status" });
+/** @type {((...settings: unknown[]) => unknown) | null} Judges the chosen image, whenever the settings are new. */
+let judgeChosen = null;
+let turns = 0;
 
 /** @type {import("./main.js").View} */
 export const inspectView = {
   title: "Try an image",
-  forget: () => result.replaceChildren(),
+  update: () => judgeChosen?.(chosenProfile(), state.settings.pack.id),
+  forget() {
+    judgeChosen = null;
+    turns++;
+    result.replaceChildren();
+  },
   draw() {
     const zone = h(
       "div",
@@ -43,18 +51,21 @@ export const inspectView = {
 };
 
 /** @param {File[]} files */
-async function inspect([file]) {
+function inspect([file]) {
   if (!file) throw new Error("That was not a file. Save the image first, then drop it here.");
+  judgeChosen = memoized(() => judge(file));
+  inspectView.update?.();
+}
+
+/** @param {File} file */
+async function judge(file) {
+  const turn = ++turns;
   result.replaceChildren(h("progress", { ariaLabel: "Checking" }));
-  try {
-    result.replaceChildren(
-      show(await api("POST inspect", file, { profile: chosenProfile().name, explain: true })),
-    );
-  } catch (error) {
-    result.replaceChildren(
-      h("p", "bad", `${file.name} was not checked: ${/** @type {Error} */ (error).message}.`),
-    );
-  }
+  const outcome = await api("POST inspect", file, { profile: chosenProfile().name, explain: true }).then(
+    show,
+    (error) => h("p", "bad", `${file.name} was not checked: ${error.message}.`),
+  );
+  if (turn === turns) result.replaceChildren(outcome);
 }
 
 /** @param {Findings} findings */

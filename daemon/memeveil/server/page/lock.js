@@ -1,11 +1,19 @@
 // Setting the PIN, and asking for it.
 
 import { api } from "./api.js";
-import { button, card, copyable, danger, field, form, note, row } from "./controls.js";
+import { button, card, copyable, danger, field, form, note, row, select } from "./controls.js";
 import { h } from "./dom.js";
-import { state } from "./state.js";
+import { nameOf, profileNamed, state, titleOf } from "./state.js";
 
-let recoveryCode = "";
+/** @type {{code: string, pinId: string} | null} Until someone says that it is written down. */
+let recovery = null;
+// No profile has this name, since theirs are in lower case.
+const MINE = "Mine";
+
+/** Returns the recovery code, unless it has been confirmed or its PIN has been replaced. */
+const unconfirmedCode = () => (recovery && recovery.pinId === state.status.pin_id ? recovery.code : "");
+
+addEventListener("beforeunload", (event) => unconfirmedCode() && event.preventDefault());
 
 // "one-time-code" keeps a browser from offering to save it, for the child to fill in later.
 const pinField = (/** @type {string} */ label, autofocus = false) =>
@@ -17,13 +25,81 @@ const newPinFields = () => [pinField("New PIN"), pinField("The same again")];
  * @param {string} route
  * @param {string} pin
  * @param {string} again
- * @param {string} [code]
+ * @param {object} rest Of the request.
  */
-async function choosePin(route, pin, again, code) {
+async function choosePin(route, pin, again, rest) {
   if (pin !== again) throw new Error("The two PINs differ.");
-  recoveryCode = await api(route, { pin, code });
-  location.hash = "lock";
+  const code = await api(route, { pin, ...rest });
+  recovery = { code, pinId: (await api("GET status")).pin_id };
   state.draw();
+  scrollTo(0, 0);
+}
+
+/** Returns the recovery code's card, which stands above every view until it is confirmed. */
+export function recoveryNotice() {
+  const code = unconfirmedCode();
+  if (!code) return null;
+  // It would open the lock for whoever is at the screen.
+  if (!state.status.unlocked)
+    return h("p", "callout", "Your recovery code is still waiting. Unlock to see it.");
+  const confirmed = () => {
+    recovery = null;
+    state.draw();
+  };
+  return card(
+    "Your recovery code",
+    h(
+      "p",
+      {},
+      "Write it down and keep it away from this computer. It is shown only now, and it is the only way back in if you forget the PIN.",
+    ),
+    copyable(code),
+    row(button("I have written it down", confirmed, { className: "primary" })),
+  );
+}
+
+/**
+ * Asks whose a browser is. Only a profile that was chosen for it already answers that.
+ * @param {import("./state.js").Browser} browser
+ */
+function ownerField(browser) {
+  const question = `Whose is ${nameOf(browser)}?`;
+  /** @type {[string, string][]} */
+  const children = state.settings.profiles.map(({ name }) => [
+    name,
+    `A child's, on the ${titleOf(name)} profile`,
+  ]);
+  const known = profileNamed(browser.profile)?.trusted
+    ? MINE
+    : browser.profile === "adult"
+      ? ""
+      : browser.profile;
+  const list = select(
+    question,
+    [["", "Choose…"], [MINE, "Mine: never ask it for the PIN"], ...children],
+    known,
+  );
+  list.required = true;
+  return h("label", "field whole", question, list);
+}
+
+function pinForm() {
+  const { has_pin } = state.status;
+  const asked = has_pin ? [] : state.settings.browsers;
+  const submit = (/** @type {string[]} */ ...values) => {
+    const [pin, again] = values.slice(asked.length);
+    const owners = asked.map(({ id, profile }, index) => {
+      const is_parents = values[index] === MINE;
+      return { id, is_parents, profile: is_parents ? profile : values[index] };
+    });
+    return choosePin("POST pin", pin, again, { owners });
+  };
+  return form(
+    has_pin ? "Change the PIN" : "Set the PIN",
+    submit,
+    ...asked.map(ownerField),
+    ...newPinFields(),
+  );
 }
 
 /** @type {import("./main.js").View} */
@@ -41,7 +117,7 @@ export const unlockView = {
       h("summary", {}, "I forgot the PIN"),
       form(
         "Set a new PIN",
-        (code, pin, again) => choosePin("POST recover", pin, again, code),
+        (code, pin, again) => choosePin("POST recover", pin, again, { code }),
         field("Recovery code"),
         ...newPinFields(),
       ),
@@ -52,31 +128,15 @@ export const unlockView = {
 /** @type {import("./main.js").View} */
 export const lockView = {
   title: "Parental lock",
-  shows: () => state.status.has_pin,
-  forget: () => (recoveryCode = ""),
   draw() {
     const { has_pin } = state.status;
-    const kept = () => {
-      recoveryCode = "";
-      state.draw();
-    };
     const gaps = [
       "edits the files of the account that memeveil runs in. A family install, made by an administrator, closes that.",
       "uses another browser, or removes the extension. A policy can pin it only once it is in a store or signed.",
+      "opens a private window where the extension is not allowed in one.",
       "opens a page that draws its memes with text and CSS.",
     ];
     return [
-      recoveryCode &&
-        card(
-          "Your recovery code",
-          h(
-            "p",
-            {},
-            "Write it down and keep it away from this computer. It is shown only now, and it is the only way back in if you forget the PIN.",
-          ),
-          copyable(recoveryCode),
-          row(button("I have written it down", kept, { className: "primary" })),
-        ),
       card(
         has_pin ? "The PIN is on" : "Set a PIN",
         h(
@@ -84,11 +144,8 @@ export const lockView = {
           {},
           "It is needed to reveal an image, pause, quit, correct a verdict, pair a browser, read the log or loosen any setting. A child can ask for an image to be unblocked, and you answer under Review.",
         ),
-        form(
-          has_pin ? "Change the PIN" : "Set the PIN",
-          (pin, again) => choosePin("POST pin", pin, again),
-          ...newPinFields(),
-        ),
+        pinForm(),
+        note("Pairing codes that have not been used yet stop working when a PIN is set or changed."),
         has_pin &&
           row(
             danger("Remove the PIN", "Remove the PIN? Anyone can then change everything.", () =>
@@ -105,9 +162,8 @@ export const lockView = {
           gaps.map((gap) => h("li", {}, gap)),
         ),
         note(
-          "A browser that has stopped connecting shows under ",
-          h("a", { href: "#browsers" }, "Browsers"),
-          ".",
+          h("a", { href: "#family" }, "Family"),
+          " shows which of these gaps each browser has, and how to close them.",
         ),
       ),
     ];

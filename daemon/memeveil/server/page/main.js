@@ -2,11 +2,13 @@
 
 import { ApiError, api, signIn } from "./api.js";
 import { browsersView } from "./browsers.js";
-import { h, redraw } from "./dom.js";
+import { correctionsView } from "./corrections.js";
+import { clearError, h, memoized, redraw, say } from "./dom.js";
+import { familyView } from "./family.js";
 import { filterView } from "./filter.js";
 import { homeView } from "./home.js";
 import { inspectView } from "./inspect.js";
-import { lockView, unlockView } from "./lock.js";
+import { lockView, recoveryNotice, unlockView } from "./lock.js";
 import { moderateView } from "./moderate.js";
 import { reviewView } from "./review.js";
 import { loadSettings, state } from "./state.js";
@@ -16,7 +18,8 @@ import { systemView } from "./system.js";
 /**
  * @typedef {object} View
  * @property {string} title
- * @property {() => import("./dom.js").Child[]} draw
+ * @property {() => Promise<unknown>} [load] Fetches what it shows beside the settings, after every change.
+ * @property {(loaded: any) => import("./dom.js").Child[]} draw
  * @property {() => unknown} [shows] The part of the status that it shows.
  * @property {() => void} [update] Follows the status without drawing again, which would shut an open list.
  * @property {() => void} [forget] Drops what it holds, when it is left or the page locks.
@@ -25,85 +28,140 @@ import { systemView } from "./system.js";
 /** @type {Record<string, View>} */
 const VIEWS = {
   home: homeView,
+  family: familyView,
   filter: filterView,
   browsers: browsersView,
   review: reviewView,
+  corrections: correctionsView,
   try: inspectView,
   moderate: moderateView,
   lock: lockView,
   system: systemView,
 };
 
+const RECONNECT_MS = 1500;
+
 const [nav, header, main] = ["nav", "header", "main"].map(
   (tag) => /** @type {HTMLElement} */ (document.querySelector(tag)),
 );
+/** @type {{name: string, view: View, loaded: unknown} | undefined} Nothing while the daemon is away. */
+let shown;
 /** @type {View | undefined} */
-let current;
-const drawn = { view: "", frame: "" };
+let drawnView;
+let drawnContent = "";
+let refreshes = 0;
+
+const links = memoized(
+  (/** @type {string} */ current, /** @type {Record<string, number | string>} */ badges) =>
+    Object.entries(VIEWS).map(([name, { title }]) =>
+      h(
+        "a",
+        { id: `to-${name}`, href: `#${name}`, ariaCurrent: name === current ? "page" : null },
+        title,
+        Boolean(badges[name]) && h("span", "count", badges[name]),
+      ),
+    ),
+);
 
 function draw() {
+  if (!shown) return;
+  const { name, view, loaded } = shown;
   const { status, settings } = state;
-  const name = Object.hasOwn(VIEWS, location.hash.slice(1)) ? location.hash.slice(1) : "home";
-  const view = status.unlocked ? VIEWS[name] : unlockView;
-  const frame = JSON.stringify([name, { ...status, stamp: 0, progress: 0, detail: "" }]);
-  if (frame !== drawn.frame) {
-    redraw(header, statusBar());
-    redraw(nav, status.unlocked ? Object.keys(VIEWS).map((each) => linkTo(each, name)) : []);
-  }
-  const content = JSON.stringify([view.title, status.unlocked && settings, view.shows?.()]);
-  const isNew = view !== current;
-  if (isNew) current?.forget?.();
-  if (content !== drawn.view) redraw(main, [h("h1", {}, view.title), ...view.draw()]);
+  const badges = { review: status.unanswered, family: status.needs_attention ? "!" : "" };
+  redraw(header, statusBar());
+  redraw(nav, view === unlockView ? [] : links(name, badges));
+  const inputs = [
+    view.title,
+    status.pin_id,
+    status.unlocked && [settings, status.titles],
+    loaded,
+    view.shows?.(),
+  ];
+  const [content, isNew] = [JSON.stringify(inputs), view !== drawnView];
+  if (isNew) drawnView?.forget?.();
+  if (content !== drawnContent)
+    redraw(main, [h("h1", {}, view.title), recoveryNotice(), ...view.draw(loaded)]);
   if (isNew)
     /** @type {HTMLElement} */ (main.querySelector("input[autofocus]") ?? main).focus({
       preventScroll: true,
     });
   view.update?.();
   document.title = `${view.title} · memeveil`;
-  current = view;
-  Object.assign(drawn, { view: content, frame });
+  [drawnView, drawnContent] = [view, content];
 }
 
-/**
- * @param {string} name
- * @param {string} shown
- */
-function linkTo(name, shown) {
-  const waiting = name === "review" && state.status.unanswered > 0;
-  const properties = { id: `to-${name}`, href: `#${name}`, ariaCurrent: name === shown ? "page" : null };
-  return h("a", properties, VIEWS[name].title, waiting && h("span", "count", state.status.unanswered));
+async function refresh() {
+  const turn = ++refreshes;
+  const name = Object.hasOwn(VIEWS, location.hash.slice(1)) ? location.hash.slice(1) : "home";
+  let loaded;
+  try {
+    if (state.status.unlocked) await loadSettings();
+    if (state.status.unlocked) loaded = await VIEWS[name].load?.();
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    if (error.code !== "locked") return say(error.message, true);
+    state.status.unlocked = false;
+  }
+  if (turn !== refreshes) return;
+  shown = { name, view: state.status.unlocked ? VIEWS[name] : unlockView, loaded };
+  draw();
 }
 
 async function follow() {
   await signIn();
   for (;;) {
-    const status = await api("GET status", undefined, { since: state.status.stamp });
     try {
-      if (status.unlocked) await loadSettings();
+      state.status = await api("GET status", undefined, { since: shown ? state.status.stamp : -1 });
+      await refresh();
+      if (shown) continue;
     } catch (error) {
-      if (!(error instanceof ApiError && error.code === "locked")) throw error;
-      status.unlocked = false;
+      if (!(error instanceof ApiError) || error.code === "unauthenticated") throw error;
+      showOnly(
+        error.code === "gone" ? "memeveil is not running" : error.message,
+        "To start it, use any of these:",
+      );
     }
-    state.status = status;
-    draw();
+    await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
   }
 }
 
-/** @param {ApiError} error */
-function signedOut(error) {
-  state.draw = () => {};
+const waysIn = memoized((/** @type {string} */ title, /** @type {string} */ lead) => [
+  h("h1", {}, title),
+  h("p", {}, lead),
+  h(
+    "ul",
+    {},
+    h("li", {}, "memeveil in your applications menu"),
+    h("li", {}, "The command ", h("code", {}, "memeveil settings")),
+    h("li", {}, "While it is running: Settings, in its tray icon or in the extension's popup"),
+  ),
+]);
+
+/**
+ * Shows how to get back in, and nothing else.
+ * @param {string} title
+ * @param {string} lead
+ */
+function showOnly(title, lead) {
+  refreshes++;
+  [shown, drawnContent] = [undefined, ""];
   for (const part of [nav, header]) part.replaceChildren();
-  main.replaceChildren(
-    h("h1", {}, error.code === "gone" ? "memeveil is not running" : "This page has expired"),
-    h("p", {}, "Open memeveil from your applications menu, its tray icon or the extension's popup."),
-  );
+  redraw(main, waysIn(title, lead));
 }
 
 state.draw = () => {
-  drawn.view = "";
+  drawnContent = "";
   draw();
 };
-addEventListener("hashchange", () =>
-  location.hash.startsWith("#ticket=") ? location.reload() : state.draw(),
+state.refresh = refresh;
+addEventListener("hashchange", () => {
+  clearError();
+  if (location.hash.startsWith("#ticket=")) location.reload();
+  else if (shown) refresh();
+});
+follow().catch(() =>
+  showOnly(
+    "Open the settings again",
+    "memeveil has been restarted, or this address has been used already. Any of these signs you in:",
+  ),
 );
-follow().catch(signedOut);

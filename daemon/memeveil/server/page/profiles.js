@@ -3,21 +3,35 @@
 import { api, fetchFile } from "./api.js";
 import { button, card, checkbox, danger, field, filePicker, form, note, row, select } from "./controls.js";
 import { download, h, say } from "./dom.js";
-import { chosenProfile, loadSettings, pointFor, saveProfile, state } from "./state.js";
-import { capital, catches, counted, mistakes, percent } from "./words.js";
+import {
+  chooseProfile,
+  chosenProfile,
+  loadSettings,
+  pointFor,
+  saveProfile,
+  state,
+  titleOf,
+} from "./state.js";
+import { catches, counted, mistakes, percent } from "./words.js";
 
 /** @returns {[string, string][]} */
-export const profileChoices = () => state.settings.profiles.map(({ name }) => [name, capital(name)]);
+export const profileChoices = () => state.settings.profiles.map(({ name }) => [name, titleOf(name)]);
 
 export function profilePicker() {
   const { name } = chosenProfile();
+  chooseProfile(name); // Or it would follow the first browser to another profile.
   const users = state.settings.browsers.filter(({ profile }) => profile === name).length;
   const choose = (/** @type {string} */ chosen) => {
-    state.chosen = chosen;
-    state.draw();
+    chooseProfile(chosen);
+    return state.refresh().then(state.draw);
   };
   const list = select("Profile", profileChoices(), name, choose);
-  return row(h("label", "inline", "Profile", list), note(`Used by ${counted(users, "browser")}`));
+  return h(
+    "div",
+    "row picker",
+    h("label", "inline", "Profile", list),
+    note(`Used by ${counted(users, "browser")}`),
+  );
 }
 
 /** @param {import("./state.js").Profile | undefined} profile */
@@ -40,7 +54,7 @@ export function expectations(profile) {
   return h(
     "div",
     "callout",
-    h("h3", {}, `What to expect of the ${profile.name} profile`),
+    h("h3", {}, `What to expect of the ${titleOf(profile.name)} profile`),
     h(
       "ul",
       {},
@@ -50,14 +64,14 @@ export function expectations(profile) {
 }
 
 export function recordsCard() {
-  const { name, keeps_log, trusted, corrections } = chosenProfile();
+  const { name, keeps_log, trusted } = chosenProfile();
   return card(
-    "Log and corrections",
+    "Log and PIN",
     checkbox(
       "Keep a log of blocked images",
       keeps_log,
       (keeps_log) => saveProfile({ keeps_log }),
-      "For 30 days. Never pages visited, and never private windows. The extension's popup says when it is on.",
+      "For 30 days, with the images. Never pages visited, and never private windows. The extension's popup says when it is on.",
     ),
     state.status.has_pin &&
       checkbox(
@@ -66,29 +80,20 @@ export function recordsCard() {
         (trusted) => api("POST trust", { name, trusted }),
         "Only for a browser that no child can use.",
       ),
-    row(
-      note(`${counted(corrections, "image")} marked as fine or harmful`),
-      corrections > 0 && [
-        button("Export corrections", async () =>
-          download(await fetchFile("GET corrections.zip", undefined, { name }), "corrections.zip"),
-        ),
-        danger("Forget them", "Forget every correction of this profile?", () =>
-          api("DELETE corrections", undefined, { name }),
-        ),
-      ],
-    ),
   );
 }
 
 export function manageCard() {
   const { name, built_in } = chosenProfile();
   const copy = async (/** @type {string} */ typed) => {
-    state.chosen = await api("POST profile", { name: typed, like: name });
+    const made = await api("POST profile", { name: typed, like: name });
     await loadSettings();
+    chooseProfile(made);
     state.draw();
+    say(`Copied. You are now editing ${typed.trim()}.`);
   };
   const load = async (/** @type {File[]} */ [file]) => {
-    if (!confirm(`Replace the settings of the ${name} profile with ${file.name}?`)) return;
+    if (!confirm(`Replace the settings of the ${titleOf(name)} profile with ${file.name}?`)) return;
     await api("PUT profile.toml", file, { name }).catch((error) => {
       throw new Error(`${file.name}: ${error.message}. Nothing has changed.`);
     });
@@ -102,7 +107,7 @@ export function manageCard() {
       ),
       filePicker("Import from a file", load, { accept: ".toml" }),
       !built_in &&
-        danger("Delete", `Delete ${name}, with its corrections and its log?`, () =>
+        danger("Delete", `Delete ${titleOf(name)}, with its corrections and its log?`, () =>
           api("DELETE profile", undefined, { name }),
         ),
     ),

@@ -1,4 +1,5 @@
-// What the daemon last said, and which profile is being looked at.
+// The page's one source of state: what the daemon last said, and which profile is being looked at.
+// main.js loads it again whenever the daemon announces a change, and views draw from it.
 
 import { api } from "./api.js";
 import { say } from "./dom.js";
@@ -8,6 +9,10 @@ import { say } from "./dom.js";
  * @property {"preparing" | "ready" | "broken"} state
  * @property {string} detail
  * @property {string} notice
+ * @property {string} pack_problem
+ * @property {boolean} needs_attention
+ * @property {Record<string, string>} titles
+ * @property {string | null} pin_id
  * @property {string} provider
  * @property {number | null} progress
  * @property {number} stamp
@@ -29,13 +34,30 @@ import { say } from "./dom.js";
  * @property {Record<string, Strictness>} categories
  * @property {Record<string, string>} actions
  * @property {Record<string, Strictness>} sites
+ * @property {Record<string, string>} site_names
+ * @property {Record<string, number>} erased_categories
  * @property {string[]} topics
  * @property {string} unchecked
+ * @property {string} unread
  * @property {string} waiting
  * @property {boolean} keeps_log
  * @property {boolean} trusted
  * @property {boolean} built_in
  * @property {number} corrections
+ */
+
+/**
+ * @typedef {object} Browser
+ * @property {string} id
+ * @property {string} name
+ * @property {string} kind
+ * @property {string} profile
+ * @property {boolean} connected
+ * @property {number} last_seen
+ * @property {"filtered" | "closed" | "open" | "unknown"} private_windows
+ * @property {boolean} all_sites
+ * @property {number} quiet_seconds
+ * @property {number} quiet_at
  */
 
 /** @typedef {{harmless_memes_flagged: number, ordinary_images_flagged: number | null}} Alarms */
@@ -47,21 +69,25 @@ import { say } from "./dom.js";
 /**
  * @typedef {object} Settings
  * @property {Profile[]} profiles
- * @property {{id: string, name: string, profile: string, connected: boolean, last_seen: number}[]} browsers
- * @property {string[]} tokens
+ * @property {Browser[]} browsers
+ * @property {string[]} codes The ids of the pairing codes that still work.
+ * @property {Record<string, string>} tokens
  * @property {Record<string, number>} presets
  * @property {string[]} ready_made
  * @property {string} device
- * @property {{name: string, folder: string, problem: string, categories: string[], points: Point[],
+ * @property {{name: string, folder: string, id: string, categories: string[], points: Point[],
  *   topic_alarms: Record<string, number>}} pack
  */
 
 export const state = {
   status: /** @type {Status} */ ({ stamp: -1 }),
   settings: /** @type {Settings} */ ({}),
-  chosen: "",
+  /** @type {string} */
+  chosen: sessionStorage.profile ?? "",
   /** Draws the current view again. */
   draw() {},
+  /** Loads the settings and the current view's data again, and draws what has changed. */
+  async refresh() {},
 };
 
 let saving = Promise.resolve();
@@ -70,11 +96,31 @@ let unsaved = 0;
 export async function loadSettings() {
   const settings = await api("GET settings");
   // An answer from before a change would put its control back for a moment.
-  if (unsaved === 0) state.settings = settings;
+  if (unsaved > 0) return;
+  state.settings = settings;
+  if (state.chosen && !profileNamed(state.chosen)) {
+    const gone = state.chosen;
+    chooseProfile(chosenProfile().name);
+    say(`The profile ${gone} was deleted. You are now looking at ${titleOf(state.chosen)}.`);
+  }
 }
 
 /** @param {string} name */
 export const profileNamed = (name) => state.settings.profiles.find((profile) => profile.name === name);
+
+/** @param {string} name */
+export const titleOf = (name) => state.status.titles[name] ?? name;
+
+/** @param {string} name It outlives a reload. */
+export function chooseProfile(name) {
+  state.chosen = sessionStorage.profile = name;
+}
+
+/** @param {Browser} browser Those of one name get numbers. */
+export function nameOf(browser) {
+  const namesakes = state.settings.browsers.filter(({ name }) => name === browser.name);
+  return namesakes.length > 1 ? `${browser.name} ${namesakes.indexOf(browser) + 1}` : browser.name;
+}
 
 export function chosenProfile() {
   const { browsers, profiles } = state.settings;

@@ -2,8 +2,8 @@
 
 import { api } from "./api.js";
 import { button, danger, row, select } from "./controls.js";
-import { h } from "./dom.js";
-import { state } from "./state.js";
+import { h, memoized } from "./dom.js";
+import { state, titleOf } from "./state.js";
 
 /** @type {[string, string][]} */
 const PAUSES = [
@@ -12,25 +12,38 @@ const PAUSES = [
   ["240", "4 hours"],
 ];
 
+let pauseMinutes = "15";
+
+const stateLine = memoized((/** @type {string} */ tone, /** @type {string | undefined} */ text) =>
+  h("p", { className: `state ${tone}`, role: "status" }, text),
+);
+
+// Kept while only the count changes, which would otherwise shut the open list.
+const actions = memoized((/** @type {boolean[]} */ ...[paused, unlocked, hasPin]) =>
+  row(
+    paused && button("Resume", () => api("POST resume"), { className: "primary" }),
+    unlocked &&
+      !paused && [
+        button("Pause for", () => api("POST pause", { minutes: Number(pauseMinutes) })),
+        select("How long to pause", PAUSES, pauseMinutes, (minutes) => (pauseMinutes = minutes)),
+      ],
+    unlocked && hasPin && button("Lock", () => api("POST lock")),
+    unlocked &&
+      danger("Quit", "Quit memeveil? Browsers will show every image until it is started again.", () =>
+        api("POST quit"),
+      ),
+  ),
+);
+
 export function statusBar() {
   const { status } = state;
   const paused = Boolean(status.paused_until) || status.paused_profiles.length > 0;
   const tone = status.state === "ready" && paused ? "paused" : status.state;
-  const span = select("How long to pause", PAUSES, "15");
   return [
-    h("p", { className: `state ${tone}`, role: "status" }, headline(tone)),
-    h("p", "note", `${status.blocked_today} blocked today`),
-    row(
-      paused && button("Resume", () => api("POST resume"), { className: "primary" }),
-      status.unlocked &&
-        !paused && [button("Pause for", () => api("POST pause", { minutes: Number(span.value) })), span],
-      status.unlocked && status.has_pin && button("Lock", () => api("POST lock")),
-      status.unlocked &&
-        danger("Quit", "Quit memeveil? Browsers will show every image until it is started again.", () =>
-          api("POST quit"),
-        ),
-    ),
-    status.notice && h("p", "bad notice", status.notice),
+    stateLine(tone, headline(tone)),
+    h("p", "note", `${status.blocked_today} blocked today, logged or not`),
+    actions(paused, status.unlocked, status.has_pin),
+    ...[status.notice, status.pack_problem].map((text) => text && h("p", "bad notice", text)),
   ];
 }
 
@@ -39,6 +52,6 @@ function headline(tone) {
   const { paused_until, paused_profiles } = state.status;
   if (tone !== "paused")
     return { ready: "Filtering", preparing: "Getting ready", broken: "Not working" }[tone];
-  if (!paused_until) return `Paused for ${paused_profiles.join(", ")}`;
+  if (!paused_until) return `Paused for ${paused_profiles.map(titleOf).join(", ")}`;
   return `Paused until ${new Date(1000 * paused_until).toLocaleTimeString(undefined, { timeStyle: "short" })}`;
 }

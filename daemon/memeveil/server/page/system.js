@@ -14,11 +14,16 @@ const DEVICES = [
 /** @type {import("./main.js").View} */
 export const systemView = {
   title: "System",
-  shows: () => [state.status.starts_at_login, state.status.provider, state.status.state],
+  shows: () => [
+    state.status.starts_at_login,
+    state.status.provider,
+    state.status.state,
+    state.status.pack_problem,
+  ],
   draw() {
     const { pack, device } = state.settings;
-    const { starts_at_login, provider, detail } = state.status;
-    const use = (/** @type {string} */ folder, on = device) =>
+    const { starts_at_login, provider, detail, pack_problem } = state.status;
+    const use = (/** @type {string | null} */ folder, on = device) =>
       api("POST models", { pack: folder, device: on })
         .then(() => say("Loaded"))
         .finally(state.draw);
@@ -36,7 +41,7 @@ export const systemView = {
             "label",
             "inline",
             "Judge on",
-            select("Device", DEVICES, device, (on) => use(pack.folder, on)),
+            select("Device", DEVICES, device, (on) => use(null, on)),
           ),
           provider && note(`Running on the ${provider} now`),
         ),
@@ -44,10 +49,10 @@ export const systemView = {
       ),
       card(
         "Model pack",
-        pack.problem && h("p", "bad", pack.problem),
+        pack_problem && note("Your choice is kept. Once the folder is back, it is used from the next start."),
         row(
           h("p", "grow", "In use: ", h("b", {}, pack.name), pack.folder && `, from ${pack.folder}`),
-          (pack.folder || pack.problem) && button("Use the default pack", () => use("")),
+          (pack.folder || pack_problem) && button("Use the default pack", () => use("")),
         ),
         form("Use this pack", (folder) => use(folder), field("Folder of another pack")),
         note("Your strictness settings mean the same rate of false alarms in any pack."),

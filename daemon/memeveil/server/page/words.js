@@ -25,6 +25,10 @@ export function percent(share) {
 export const dateAndTime = (seconds) =>
   new Date(1000 * seconds).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
+/** @param {number} seconds */
+export const duration = (seconds) =>
+  seconds < 5400 ? counted(Math.round(seconds / 60), "minute") : counted(Math.round(seconds / 3600), "hour");
+
 /**
  * @param {number} count
  * @param {string} noun

@@ -1,0 +1,87 @@
+"""The Moderate page's reports and tuning.
+
+The page sends a folder one file at a time, so the daemon opens no path and holds no archive.
+"""
+
+from pathlib import PurePosixPath
+
+from aiohttp import web
+from msgspec import Struct
+
+from memeveil.files import is_system_file
+from memeveil.judge.errors import Unjudgeable
+from memeveil.moderation.labels import harmful_or_not, read_labels
+from memeveil.moderation.report import CLOSING, Report
+from memeveil.moderation.tune import Budget, Example, propose
+from memeveil.moderation.tune_plot import plot
+from memeveil.server.api.call import Call
+from memeveil.server.api.images import judge_upload
+from memeveil.service.errors import Refused
+from memeveil.service.service import Viewer
+
+
+class _Archive(Struct):
+    profile: str
+    source: str
+    names: list[str]
+
+
+class _File(Struct):
+    profile: str
+    name: str = ""
+
+
+class _Examples(Struct):
+    names: list[str]
+    # By name, the content of each file that may be the table of labels.
+    tables: dict[str, bytes] = {}
+
+
+class _Tuning(Struct):
+    profile: str
+    budget: Budget
+    examples: list[Example]
+
+
+async def start_report(call: Call) -> object:
+    """Returns a report's first and last parts, and the names of the files that need a row."""
+    archive, household = await call.body(_Archive), call.household
+    profile = household.profile(archive.profile)
+    names = [name for name in archive.names if not any(map(is_system_file, name.split("/")))]
+    if not names:
+        raise Refused(
+            "empty", "That folder holds only hidden and system files, so there is nothing to report."
+        )
+    call.caller.report = Report(
+        archive.source, household.titles()[archive.profile], profile, call.service.pack
+    )
+    return {"opening": call.caller.report.opening(), "closing": CLOSING, "names": names}
+
+
+async def report_row(call: Call) -> web.Response:
+    wanted, report = call.query(_File), call.caller.report
+    if report is None:
+        raise Refused("not_found", "No report has been started.")
+    try:
+        verdict = await judge_upload(call, Viewer(wanted.profile, private=True, thorough=True))
+    except Unjudgeable as error:
+        return web.Response(text=report.error_row(wanted.name, error.message))
+    return web.Response(text=report.row(wanted.name, verdict))
+
+
+async def labels(call: Call) -> object:
+    folder = await call.body(_Examples)
+    found = read_labels([PurePosixPath(name) for name in folder.names], lambda name: folder.tables[str(name)])
+    return [{"name": str(name), "harmful": harmful} for name, harmful in harmful_or_not(found).items()]
+
+
+async def score_example(call: Call) -> object:
+    verdict = await judge_upload(call, Viewer(private=True, detached=True, thorough=True))
+    return {"hash": verdict.hash, "scores": verdict.scores}
+
+
+async def tune(call: Call) -> object:
+    wanted = await call.body(_Tuning)
+    profile = call.household.profile(wanted.profile)
+    proposal = propose(wanted.examples, call.service.pack, profile, wanted.budget)
+    return {"changes": proposal.changes, "lines": proposal.lines(), "plot": plot(proposal)}

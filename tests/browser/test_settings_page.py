@@ -1,0 +1,350 @@
+"""The settings page keeps up with the daemon, and loses nothing of what someone is doing."""
+
+from contextlib import closing
+from pathlib import PurePosixPath
+
+import pytest
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.expected_conditions import alert_is_present
+
+from memeveil.moderation.labels import read_labels
+from memeveil.service.review import Blocked
+from memeveil.store.credentials import credential_of
+from memeveil.store.store import Store
+from tests.browser.rig.drivers import start_chromium
+from tests.browser.rig.settings import Settings
+from tests.browser.rig.waiting import until
+from tests.support.daemon import PIN, ROOT, Daemon
+from tests.support.memes import borderline, captioned, draw_meme, draw_picture, encoded
+
+THUMBNAIL = encoded(draw_picture(size=(200, 200)), "JPEG")
+
+
+class Window:
+    """As much of a browser as the page needs."""
+
+    def __init__(self, driver):
+        self.driver, self.page_window = driver, driver.current_window_handle
+
+    def run(self, script, *arguments):
+        return self.driver.execute_script(
+            f"const args = arguments; return (async () => {{ {script} }})()", *arguments
+        )
+
+
+@pytest.fixture(scope="module")
+def window(screen, tmp_path_factory):
+    driver, _ = start_chromium(None, tmp_path_factory.mktemp("profile"), screen.environment)
+    yield Window(driver)
+    driver.quit()
+
+
+@pytest.fixture
+def daemon(tmp_path):
+    with Daemon(tmp_path / "home") as daemon:
+        yield daemon
+
+
+@pytest.fixture
+def stored(daemon):
+    """The daemon's store. It hears of each change, as it would from a command."""
+    store = Store(daemon.home)
+    store.database.on_change = lambda: daemon.remote.post("reload")
+    with closing(store.database):
+        yield store
+
+
+@pytest.fixture
+def page(daemon, window):
+    with Settings(window, daemon.remote.post("address")) as page:
+        yield page
+        window.driver.close()
+
+
+def value_of(page, control):
+    return page.browser.run("return document.getElementById(args[0]).value", control)
+
+
+def retype(page, control, *keys):
+    page.act(control, lambda element: element.clear())
+    page.type(control, *keys)
+
+
+def answer_dialog(page, text=None):
+    alert = until(lambda: alert_is_present()(page.driver))
+    question = alert.text
+    if text:
+        alert.send_keys(text)
+    alert.accept()
+    return question
+
+
+def fits_a_phone(page, name):
+    metrics = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    page.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+    page.photograph(name)
+    fits = page.browser.run(
+        """const broken = [...document.querySelectorAll('td button:not(.picture)')]
+            .filter((each) => each.offsetHeight > 44);
+        return broken.length === 0 && document.documentElement.scrollWidth <= 390"""
+    )
+    page.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    return fits
+
+
+def passes_the_audit(page):
+    page.driver.execute_script((ROOT / "node_modules/axe-core/axe.min.js").read_text())
+    assert [
+        (each["id"], each["nodes"][0]["html"])
+        for each in page.browser.run("return (await axe.run()).violations")
+    ] == []
+
+
+def pair(stored, profile, number):
+    key = bytes([number]) * 32
+    stored.credentials.redeem(credential_of(stored.credentials.invite(profile)), key, "Firefox")
+    return credential_of(key)
+
+
+def log(stored, caption, category="hate", **options):
+    scores = {"hate": 0.9}
+    stored.log.add(
+        Blocked("child", caption, "forum.test", category, scores, caption, THUMBNAIL, b""), **options
+    )
+
+
+def test_profiles_and_site_rules(page, stored, tmp_path):
+    page.go("filter")
+    page.choose("How long to pause", "4 hours")
+    page.choose("Strictness of the new rule", "Off")
+    page.type("Site", "reddit", Keys.ENTER)
+    page.sees("such as reddit.com")
+    stored.save_settings(count=7, count_day=stored.database.rows("SELECT date('now', 'localtime')")[0][0])
+    page.sees("7 blocked today")
+    retype(page, "Site", "https://www.bücher.de/page")
+    page.sees("Covers bücher.de and its subdomains")
+    page.type("Site", Keys.ENTER)
+    page.sees("Saved a rule for bücher.de")
+    assert stored.profiles()["adult"].sites == {"xn--bcher-kva.de": 0} and "reddit" not in page.text
+    assert value_of(page, "How long to pause") == "240"
+    page.choose("Strictness of the new rule", "Relaxed")
+    page.type("Site", "old.bücher.de/again", Keys.ENTER)
+    page.sees("Updated the rule for bücher.de")
+    assert stored.profiles()["adult"].sites == {"xn--bcher-kva.de": 0.03}
+
+    page.type("Strictness for hate", Keys.END)
+    until(lambda: stored.profiles()["adult"].categories)
+    page.click("relaxed")
+    page.sees("Your own settings for hate were replaced")
+    page.photograph("undo-preset")
+    page.click("Bring them back")
+    until(lambda: stored.profiles()["adult"].categories, {"hate": 0.25})
+
+    page.type("Name of a new profile", "Zoë's iMac", Keys.ENTER)
+    page.sees("You are now editing Zoë's iMac")
+    assert 0 <= page.browser.run("return document.getElementById('Profile').getBoundingClientRect().top") < 60
+    page.photograph("copied")
+    page.driver.refresh()
+    page.go("browsers")
+    page.choose("Who uses it", "Zoë's iMac")
+    page.go("filter")
+    page.sees("By category")
+    assert value_of(page, "Profile") == "zoë's imac"
+    page.click("Delete", confirm=True)
+    page.sees("was deleted. You are now looking at Adult")
+    page.go("browsers")
+    page.click("Show me how")
+    page.sees("Load unpacked")
+
+    (image := tmp_path / "borderline.png").write_bytes(borderline())
+    page.go("try")
+    page.type("Choose an image", str(image))
+    page.sees("Blurred: Hate")
+    page.choose("Profile", "Teen")
+    page.sees("Shown")
+
+
+def test_the_review_follows_the_log_and_keeps_ones_place(page, stored):
+    page.go("review")
+    page.sees("Nothing here")
+    log(stored, "the first")
+    page.sees("the first")
+    page.choose("Category", "Hate")
+    log(stored, "a request", asked=True)
+    page.sees("Requests to unblock")
+    page.click("Erase the log")
+    question = answer_dialog(page)
+    assert "1 unanswered request" in question and "stay, with their captions" in question
+    page.sees("Nothing here")
+    page.go("home")
+    for number in range(45):
+        log(stored, f"entry {number}.", "bullying")
+    page.go("review")
+    page.click("Show older")
+    page.sees("entry 0.")
+    top = (
+        "return Math.round([...document.querySelectorAll('.entries li')].at(-3).getBoundingClientRect().top)"
+    )
+    page.browser.run("[...document.querySelectorAll('.entries li')].at(-5).scrollIntoView()")
+    place = page.browser.run(top)
+    log(stored, "may I see it", asked=True)
+    page.sees("may I see it")
+    assert "entry 0." in page.text and abs(page.browser.run(top) - place) <= 2
+    assert page.text.index("may I see it") < page.text.index("entry 44.")
+
+
+def test_a_parent_sets_the_pin_and_sees_the_gaps(page, stored, daemon):
+    mine, theirs = pair(stored, "adult", 1), pair(stored, "adult", 2)
+    page.go("browsers")
+    page.sees("Firefox 2")
+    page.click("Rename Firefox, number 2")
+    answer_dialog(page, "Zoë's old laptop in the upstairs bedroom")
+    page.sees("Saved")
+    page.sees("upstairs bedroom")
+    assert fits_a_phone(page, "browsers-phone")
+    page.browser.run(
+        """window.realFetch = fetch;
+        fetch = (url, how) => how.method === 'PATCH' ? Promise.reject() : realFetch(url, how)"""
+    )
+    page.choose("Profile of Firefox, number 1", "Teen")
+    page.sees("did not answer")
+    assert value_of(page, "Profile of Firefox, number 1") == "adult"
+    page.browser.run("fetch = realFetch")
+
+    page.go("lock")
+    page.choose("Whose is Firefox?", "Mine: never ask it for the PIN")
+    page.choose("Whose is Zoë's old laptop in the upstairs bedroom?", "A child's, on the Child profile")
+    page.photograph("whose")
+    page.type("New PIN", PIN)
+    page.type("The same again", PIN, Keys.ENTER)
+    page.sees("Your recovery code")
+    assert [each.profile for each in stored.credentials.pairings().values()] == ["adult", "child"]
+    code = page.browser.run("return document.querySelector('.secret').textContent")
+    page.go("system")
+    page.sees("Model pack")
+    assert code in page.text
+    page.click("Lock")
+    page.sees("Enter the PIN")
+    assert code not in page.text
+    page.type("PIN", "0000", Keys.ENTER)
+    page.sees("That is not the PIN")
+    page.type("PIN", PIN, Keys.ENTER)
+    page.sees(code)
+    assert "not the PIN" not in page.text
+    page.click("I have written it down")
+
+    stored.credentials.note_coverage(theirs, "Firefox", "open", True)
+    stored.credentials.note_coverage(mine, "Firefox", "open", True)
+    stored.credentials.note_quiet(theirs, 1500)
+    for number in range(4):
+        log(stored, f"unkind words {number}", "bullying", asked=number == 0)
+    page.go("family")
+    for words in (
+        "1 request to unblock",
+        "4 images that may be about bullying",
+        "3 gaps",
+        "25 minutes",
+        "Run in Private Windows",
+        "forum.test",
+    ):
+        page.sees(words)
+    assert "unkind words" not in page.text and code not in page.text
+    page.photograph("family")
+    page.browser.run("scrollTo(0, 9999)")
+    page.photograph("family-week")
+    passes_the_audit(page)
+    assert fits_a_phone(page, "family-phone")
+    page.click("I have seen this")
+    page.click(f"Dismiss {theirs}")
+    page.sees("2 gaps")
+    assert "Something to look at" not in page.text
+
+    page.go("browsers")
+    page.click("Show me how")
+    page.sees("Load unpacked")
+    daemon.cli("pin", "set", typed=f"{PIN}\n{PIN}\n")
+    page.type("PIN", PIN, Keys.ENTER)
+    page.sees("Add a browser")
+    assert "Load unpacked" not in page.text
+
+    daemon.kill()
+    page.sees("memeveil is not running")
+    daemon.start()
+    page.sees("has been restarted")
+    assert "memeveil settings" in page.text
+
+
+def folder_of(parent, name, files):
+    for file, content in files.items():
+        (path := parent / name / file).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    return str(parent / name)
+
+
+def test_a_moderator_tunes_and_makes_a_token(page, daemon, stored, tmp_path):
+    examples = {f"harmful/{seed}.png": borderline(seed) for seed in range(5)}
+    examples |= {f"fine/{seed}.png": encoded(draw_picture(seed)) for seed in range(5)}
+    folder = folder_of(tmp_path, "examples", examples)
+    page.go("moderate")
+    daemon.hold()
+    page.type("Choose examples", folder)
+    page.click("Stop")
+    daemon.release()
+    page.sees("of 10 examples, so there is no proposal")
+    page.type("Choose examples", folder)
+    page.sees("hate: stricter, from 0.1 to 0.25")
+    plot = "return document.querySelector('.plot').src"
+    before = page.browser.run(plot)
+    page.choose("Flag at most", "25% of fine images")
+    until(lambda: page.browser.run(plot) != before)
+    page.photograph("proposal")
+    page.click("Use the proposal for adult")
+    page.sees("no reason to change Adult")
+    assert stored.profiles()["adult"].categories == {"hate": 0.25}
+    page.type("Choose examples", folder_of(tmp_path, "torn", examples | {"fine/copy.png": borderline(0)}))
+    page.sees("fine/copy.png is labelled fine and harmful/0.png harmful")
+
+    page.type("The bot's name", "helper", Keys.ENTER)
+    page.sees("shown only now")
+    page.type("The bot's name", "helper", Keys.ENTER)
+    assert "has a token already" in answer_dialog(page)
+    page.click("Revoke helper", confirm=True)
+    until(lambda: "shown only now" not in page.text)
+
+
+def test_a_report_outlives_the_lock_and_its_marks_become_labels(page, daemon, tmp_path):
+    cruel = draw_meme("cruel", 1, marked=True)
+    files = {"=a.png": encoded(cruel), "sub/a again.jpg": encoded(cruel.resize((400, 400)), "JPEG")}
+    files |= {"kind.png": encoded(draw_picture(3)), "notes.txt": b"no image"}
+    daemon.lock()
+    page.type("PIN", PIN, Keys.ENTER)
+    page.go("moderate")
+    daemon.hold()
+    page.type(
+        "Choose an archive",
+        folder_of(tmp_path, "first", {f"{n}.png": captioned("other", n) for n in range(3)}),
+    )
+    until(daemon.judged, 1)
+    page.type("Choose an archive", folder_of(tmp_path, "second", files))
+    until(lambda: page.browser.run("return document.querySelector('progress').max"), 4)
+    page.click("Lock")
+    page.sees("Enter the PIN")
+    daemon.release()
+    page.type("PIN", PIN, Keys.ENTER)
+    page.sees("The report on second holds 4 of 4 files")
+
+    (report := tmp_path / "report.html").write_text(page.saved_by("Save the report"))
+    page.driver.get(report.as_uri())
+    for words in ("Source second", "Profile Adult (balanced)", "Posted 2 times", "Reposts: 1"):
+        page.sees(words)
+    caption = "return getComputedStyle(document.querySelector('.flagged td:last-child')).filter"
+    assert "blur" in page.browser.run(caption)
+    page.photograph("report-covered")
+    ActionChains(page.driver).send_keys("j", "s", "h", "f").perform()
+    assert page.browser.run(caption) == "none"
+    page.sees("Marked: 3")
+    assert fits_a_phone(page, "report-phone")
+    saved = page.saved_by("save").encode()
+    names = [PurePosixPath(name) for name in [*files, "labels.csv"]]
+    labels = {str(name): entry.label for name, entry in read_labels(names, lambda _: saved).items()}
+    assert labels == {"=a.png": "harmful", "sub/a again.jpg": "harmful", "kind.png": "fine"}
