@@ -51,7 +51,13 @@ def build_tiny_pack(folder, **fields):
     tokenizer.save(str(folder / "tokenizer.json"))
     file = {path.stem: PackFile(path.name, checksum(path)) for path in folder.iterdir()}
     stages = [
-        Stage("colours", file["colours"], {"pixels": Pixels(8, (0, 0, 0), (1, 1, 1))}, quantize=True),
+        Stage(
+            "colours",
+            file["colours"],
+            {"pixels": Pixels(8, (0, 0, 0), (1, 1, 1))},
+            quantize=True,
+            role="picture_embedding",
+        ),
         Stage("words", file["words"], {"tokens": Tokens(file["tokenizer"], 512, overlap=8)}),
         Stage(
             "verdict",

@@ -1,64 +1,87 @@
-"""A pack from one's own memes, on made-up evidence in which the label is planted."""
+"""A pack from one's own memes, on top of the tiny pack. Blue pictures are spam, and rude words are hate."""
+
+import random
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from memeveil.judge.evidence import Evidence, FullScores
-from memeveil.models.loading import open_stage
-from memeveil.models.model_cache import ModelCache
+from memeveil.models.executor import output_of
+from memeveil.models.manifest import OperatingPoint, Passages
 from memeveil.models.pack import Pack
-from memeveil.moderation.tables import LabelError
+from memeveil.models.preprocess import StageInputs
+from memeveil_training.errors import TrainingError
+from memeveil_training.evaluation.judging import SCAN, Viewer
+from memeveil_training.features import Features
 from memeveil_training.own import train as training
-from memeveil_training.own.probe import Probe, features_of
+from memeveil_training.own.export import copy_files, with_probe
+from memeveil_training.own.probe import Probe, fit_probes, matrix_of, parts_of
+from tests.support.memes import draw_meme, encoded
+from tests.support.tiny_pack import build_tiny_pack
 
-BASE = Pack.open()
-LABELS = ["fine", "fine", "spam", "hate"]
-
-
-def made_up(count, seed, signal=4):
-    rng, evidence, labels = np.random.default_rng(seed), [], LABELS * (count // 4)
-    for label in labels:
-        picture, caption = rng.normal(size=(2, 1, 32))
-        picture[0, 0] += signal * (label == "spam")
-        scores = dict(zip(BASE.manifest.categories, rng.uniform(0, 0.3, 4), strict=True))
-        scores["hate"] += 0.15 * signal * (label == "hate")
-        embeddings = {
-            name: (rows / np.linalg.norm(rows)).astype(np.float32)
-            for name, rows in (("picture", picture), ("caption", caption))
-        }
-        evidence.append(Evidence(FullScores(scores, {}, embeddings), "", None, b""))
-    return evidence, labels
+WORDS = ["garden", "window", "coffee", "monday", "river", "pencil", "yellow", "music", "ticket", "bridge"]
+WORDS += ["apple", "winter", "horse", "table", "cloud", "silver", "button", "candle", "forest", "engine"]
 
 
-def served(pack, evidence):
-    runner = open_stage(pack.manifest.stages[-1], pack.folder, ModelCache(pack.folder), 1)
-    rows = (
-        entry.embeddings | {"head": np.array([[*entry.scores.categories.values()]], np.float32)}
-        for entry in evidence
+@pytest.fixture(scope="module")
+def base(tmp_path_factory):
+    return build_tiny_pack(tmp_path_factory.mktemp("base"), passages=Passages(0.2))
+
+
+def meme(label, seed):
+    words = ["loser"] * (label == "hate") + random.Random(f"{label} {seed}").sample(WORDS, 3)
+    image = draw_meme(" ".join(words), seed, (256, 256))
+    return encoded(
+        Image.blend(image, Image.new("RGB", image.size, "blue"), 0.5 * (label == "spam"))
+    ).__bytes__
+
+
+def trained(base, images, labels, folder, left_out=None):
+    examples = training.Examples(
+        images, labels, "fine", 6, ({} if left_out is None else left_out).__setitem__
     )
-    return np.concatenate([runner.run(row)["scores"] for row in rows])
+    return training.train(base, examples, folder.parent / "models", folder)
 
 
-def test_it_learns_each_category_and_its_presets_hold_on_new_images(tmp_path):
-    training.train(BASE, *made_up(400, 0), tmp_path)
-    pack, (evidence, labels) = Pack.open(tmp_path), made_up(1000, 1)
-    flags = served(pack, evidence) >= [*pack.thresholds(0.1).values()]
-    assert pack.manifest.categories == ["hate", "spam"]
-    assert 0.03 < flags[np.array(labels) == "fine"].any(axis=1).mean() < 0.13
-    assert min(flags[np.array(labels) == name, at].mean() for at, name in enumerate(["hate", "spam"])) > 0.9
+def test_it_learns_from_picture_and_words_and_keeps_the_passages(base, tmp_path):
+    labels, left_out = ["fine", "spam", "hate"] * 8, {}
+    images = [meme(label, seed) for seed, label in enumerate(labels)]
+    report = trained(base, [*images, b"text".__bytes__], [*labels, "fine"], tmp_path / "own", left_out)
+    pack = Pack.open(tmp_path / "own")
+    assert list(left_out) == [24] and report[0].startswith("Trained on 18 images")
+    assert (pack.manifest.categories, pack.manifest.passages) == (["hate", "spam"], base.manifest.passages)
+    new = [meme(label, 99) for label in ("hate", "spam", "fine")]
+    outcomes = Viewer(pack, Features(tmp_path, pack.folder)).outcomes("", new, [SCAN])
+    assert [each.category for each in outcomes.at(SCAN)[:2]] == ["hate", "spam"]
+    assert outcomes.scores().argmin() == 2
 
 
-def test_the_exported_stage_agrees_with_the_probe(tmp_path):
-    probe, (evidence, _) = Probe(np.random.default_rng(0).normal(size=(68, 1)), np.ones(1)), made_up(8, 0)
-    pack = training.export_pack(BASE, probe, ["spam"], [], tmp_path)
-    np.testing.assert_allclose(
-        served(pack, evidence), probe.scores(np.stack([*map(features_of, evidence)])), atol=1e-5
-    )
+def test_reposts_count_once(base, tmp_path):
+    labels = ["fine", "hate"] * 8
+    with pytest.raises(TrainingError, match="Without reposts, fine has 1"):
+        trained(base, [meme(label, 0) for label in labels], labels, tmp_path / "own")
+    assert not (tmp_path / "own").exists()
 
 
-def test_reposts_do_not_flatter_the_report(tmp_path):
-    evidence, labels = made_up(120, 0, signal=0)
-    report = training.train(BASE, evidence * 3, labels * 3, tmp_path)
-    assert float(report[1].split()[3]) < 0.7
-    with pytest.raises(LabelError, match="Without reposts, fine has 2"):
-        training.train(BASE, evidence[:4] * 20, labels[:4] * 20, tmp_path)
+def test_the_exported_stage_agrees_with_the_probe_over_windows(base, tmp_path):
+    copy_files(base, tmp_path / "own")
+    features = Features(tmp_path, tmp_path / "own")
+    memes = [StageInputs(draw_meme("", 1), text) for text in ("", "a loser here", "word " * 600 + "loser")]
+    parts = [parts_of(base.manifest, features.executor(base.manifest.stages), each) for each in memes]
+    probe = Probe(np.random.default_rng(0).normal(0, 0.3, (3, 2)), np.ones(2))
+    point = OperatingPoint(0.1, {"a": 0.5, "b": 0.5}, 0, 0, {})
+    pack = with_probe(base, [*parts[0]], probe, [point], tmp_path / "own")
+    served = np.concatenate([*map(output_of, features.executor(pack.manifest.stages).run(memes, "own"))])
+    np.testing.assert_allclose(served, probe.scores(matrix_of(parts)), atol=1e-4)
+
+
+def test_a_folds_probe_has_not_seen_the_fold():
+    rng = np.random.default_rng(0)
+    features, labels = rng.normal(size=(80, 200)), rng.random((80, 1)) < 0.5
+    folds = training._folds(labels[:, 0], np.arange(80))
+    whole, by_fold = fit_probes(features, np.ones(200), labels, folds)
+    right = [
+        (each.scores(features[rows]) > 0.5) == labels[rows]
+        for each, (_, rows) in zip(by_fold, folds, strict=True)
+    ]
+    assert np.concatenate(right).mean() < 0.7 < ((whole.scores(features) > 0.5) == labels).mean()

@@ -14,6 +14,7 @@ from typing import TypeVar
 import msgspec
 import numpy as np
 from PIL import Image
+from rich.console import Console
 from rich.progress import track
 
 from memeveil.judge.decode import decode
@@ -104,11 +105,16 @@ class CachedEngine:
 
 
 class Features:
-    def __init__(self, cache: Path, pack_folder: Path, variant: str | None = None) -> None:
-        """With no `variant` it takes the quantization that the daemon would choose on this computer."""
+    def __init__(
+        self, cache: Path, pack_folder: Path, variant: str | None = None, models: Path | None = None
+    ) -> None:
+        """With no `variant` it takes the quantization that the daemon would choose on this computer.
+
+        `models` is a folder of built models to use in place of the cache's own.
+        """
         resources.reuse_freed_memory()
         self.pack_folder, self._results = pack_folder, ResultCache(cache)
-        self._model_cache = ModelCache(cache / "models" / (variant or ""), variant)
+        self._model_cache = ModelCache(models or cache / "models" / (variant or ""), variant)
         self._sessions: dict[str, Session] = {}
 
     def judge(self, pack: Pack) -> Judge:
@@ -183,7 +189,13 @@ def side_by_side(title: str, work: Callable[[Item], Result], items: Sequence[Ite
     order = random.Random(0).sample(range(len(items)), len(items))
     pool = ThreadPoolExecutor(resources.cores())
     try:
-        results = track(pool.map(lambda at: work(items[at]), order), title, len(items))
+        results = track(
+            pool.map(lambda at: work(items[at]), order),
+            title,
+            len(items),
+            console=Console(stderr=True),
+            transient=True,
+        )
         done: Mapping[int, Result] = dict(zip(order, results, strict=True))
     finally:
         pool.shutdown(cancel_futures=True)

@@ -16,5 +16,9 @@ def markdown_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> 
     return "".join(f"| {' | '.join(map(str, row))} |\n" for row in [columns, ["---"] * len(columns), *rows])
 
 
+def markdown_page(introduction: str, sections: Sequence[Section]) -> str:
+    return "\n".join([introduction, *map(markdown_section, sections)])
+
+
 def markdown_section(section: Section) -> str:
     return f"## {section.title}\n\n{section.method}\n\n{markdown_table(section.columns, section.rows)}"

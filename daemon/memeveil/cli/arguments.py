@@ -157,5 +157,12 @@ def build_parser() -> argparse.ArgumentParser:
     evaluate.add_argument(
         "--out", type=Path, default=Path("evaluation"), metavar="DIR", help="for the report"
     )
+    evaluate.add_argument(
+        "--split", choices=["test", "validation"], default="test", help="choose on validation"
+    )
+    evaluate.add_argument("--scale", type=float, default=1.0, metavar="X", help="multiply each sample's size")
+    evaluate.add_argument(
+        "--only", action="append", default=[], metavar="SECTION", help="such as wild; repeatable"
+    )
     evaluate.add_argument("--shortcuts", action="store_true", help="measure what they cost, against fp32")
     return parser

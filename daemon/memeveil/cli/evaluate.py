@@ -6,17 +6,24 @@ from memeveil.cli.errors import CommandError, needing_extra
 from memeveil.home import cache_folder
 from memeveil.models.pack import DEFAULT_PACK, Pack
 
+LARGEST_SCALE = 50
+
 
 def main(arguments: Namespace) -> int:
+    if not 0 < arguments.scale <= LARGEST_SCALE:
+        raise CommandError(f"--scale is a number above 0, up to {LARGEST_SCALE}.")
     pack = Pack.open(arguments.model or DEFAULT_PACK)
     with needing_extra("train"):
-        from memeveil_training.data.corpus import Corpus
         from memeveil_training.errors import TrainingError
+        from memeveil_training.evaluation.context import Evaluation
         from memeveil_training.evaluation.evaluate import evaluate
         from memeveil_training.evaluation.shortcuts import evaluate_shortcuts
-    measure = evaluate_shortcuts if arguments.shortcuts else evaluate
+    run = Evaluation(pack, arguments.corpus, cache_folder() / "training", arguments.split, arguments.scale)
     try:
-        print(f"Wrote {measure(pack, Corpus(arguments.corpus, cache_folder() / 'training'), arguments.out)}")
+        if arguments.shortcuts:
+            print(f"Wrote {evaluate_shortcuts(run, arguments.out)}")
+        else:
+            print(f"Wrote {evaluate(run, arguments.out, arguments.only)}")
     except TrainingError as error:
         raise CommandError(str(error)) from error
     return 0

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from memeveil.judge.errors import Unjudgeable
-from memeveil.judge.evidence import EVERYTHING, Estimate, Evidence, Needs
+from memeveil.judge.evidence import Estimate, Evidence, Needs
 from memeveil.models.errors import ModelError
 from memeveil.models.pack import Pack, fingerprint
 from memeveil.policy.decide import Decision, Label
@@ -34,8 +34,6 @@ class Viewer:
     detached: bool = False
     # Someone will read the scores, so the gate's estimates will not do.
     thorough: bool = False
-    # A pack will be trained on the evidence, so it is whole, and comes even if the caption was not read.
-    learning: bool = False
 
 
 @dataclass(frozen=True)
@@ -175,7 +173,7 @@ class Service:
         """Raises Unjudgeable where the image would pass with its caption unread."""
         profile = self.household.profile(viewer.profile)
         verdict = self._verdict(key, evidence, viewer, profile)
-        if not (viewer.learning or self._correction(key, evidence, viewer)):
+        if not self._correction(key, evidence, viewer):
             require_read(verdict.decision, self._copies(evidence, viewer))
         if not (viewer.private or viewer.detached):
             self.review.note_seen(viewer.profile, key)
@@ -201,7 +199,7 @@ class Service:
         return Rules(self.pack, self.household.profile(viewer.profile), viewer.site)
 
     def _needs(self, viewer: Viewer) -> Needs:
-        return EVERYTHING if viewer.learning else self._rules(viewer).needs(thorough=viewer.thorough)
+        return self._rules(viewer).needs(thorough=viewer.thorough)
 
     async def _embed_topics(self, name: str) -> None:
         # The profile may change during a wait, and a verdict must match the revision that it carries.

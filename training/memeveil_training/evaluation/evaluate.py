@@ -1,77 +1,57 @@
-"""Runs every measurement on one pack."""
+"""Measures a pack, section by section. A new measurement is one function and one row in SECTIONS."""
 
-from dataclasses import replace
+import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import numpy as np
+from memeveil_training.errors import Missing, TrainingError
+from memeveil_training.evaluation import hatecheck, memes
+from memeveil_training.evaluation.context import Evaluation
+from memeveil_training.evaluation.layouts import layouts
+from memeveil_training.evaluation.ordinary import ordinary
+from memeveil_training.evaluation.reading import reading
+from memeveil_training.evaluation.self_harm import self_harm
+from memeveil_training.evaluation.stability import stability
+from memeveil_training.markdown import Section, markdown_page
 
-from memeveil.models.pack import Pack
-from memeveil.models.quantize import VARIANTS
-from memeveil_training.data.corpus import Corpus
-from memeveil_training.data.example import CATEGORIES
-from memeveil_training.errors import TrainingError
-from memeveil_training.evaluation import refits, sections
-from memeveil_training.evaluation.changes import CHANGES, changed
-from memeveil_training.evaluation.report import write_report
-from memeveil_training.evaluation.sections import Scored
-from memeveil_training.features import Features
-from memeveil_training.gate import outputs_of
-from memeveil_training.head.fit import Aids
-from memeveil_training.table import Encoders, Table
-from memeveil_training.topics import ready_made_matches
+SECTIONS: dict[str, Callable[[Evaluation], list[Section]]] = {
+    "wild": memes.wild,
+    "symbols": memes.symbols,
+    "hatecheck": hatecheck.english,
+    "multilingual": hatecheck.multilingual,
+    "self-harm": self_harm,
+    "ordinary": ordinary,
+    "harm-c": memes.harm_c,
+    "reading": reading,
+    "layouts": layouts,
+    "stability": stability,
+}
+INTRODUCTION = """# Evaluation
 
-CHANGED_MEMES = 160
-STAGES = ["picture", "caption", "language", "head"]
+Written by `memeveil evaluate` for the pack `{pack.manifest.name}` with id `{pack.id}`, on {split} splits.
+Each image is judged as for a browser: by the daemon's own decoding, OCR, gate, quantized stages and policy.
+It is flagged, passed, or not checked, which means that it was refused or that its caption was not read.
+AUROC is of the scores that `scan` gives. Brackets hold 95% intervals.
+"""
 
 
-def evaluate(pack: Pack, corpus: Corpus, folder: Path) -> Path:
-    manifest = pack.manifest
-    names = [stage.name for stage in manifest.stages if stage.name != "tone"]
-    if names != STAGES or not set(CATEGORIES) <= set(manifest.categories):
-        raise TrainingError(
-            f"Only a pack with the stages {STAGES} and the categories {CATEGORIES} can be evaluated."
-        )
+def evaluate(run: Evaluation, folder: Path, only: Sequence[str] = ()) -> Path:
+    """Writes the report. A section whose set or font is missing is named as not measured."""
+    if unknown := set(only) - set(SECTIONS):
+        raise TrainingError(f"There is no section {min(unknown)}. The sections are {', '.join(SECTIONS)}.")
     folder.mkdir(parents=True, exist_ok=True)
-    encoders = Encoders(manifest.ocr, manifest.stages, Features(corpus.cache, pack.folder))
-    head = encoders.cache.session(manifest.stages[-1])
-
-    def score(table: Table) -> Scored:
-        return Scored(table, outputs_of(head, table), pack)
-
-    table = corpus.table(encoders)
-    test = score(table[table.where(split="test")])
-    readable = np.flatnonzero(test.table.where(role="meme", too_small_to_read=False))
-    originals = test[np.random.default_rng(0).permutation(readable)[:CHANGED_MEMES]]
-    copies = {
-        name: score(
-            encoders.table_of(
-                [changed(entry, name, corpus.cache / "changed") for entry in originals.table.examples]
-            )
-        )
-        for name in CHANGES
-    }
-    used = encoders.cache.variant_of(manifest.stages[0])
-    other = next(variant for variant in VARIANTS if variant != used)
-    requantized = replace(encoders, cache=Features(corpus.cache, pack.folder, other))
-    copies[f"Quantized `{other}`, not `{used}`"] = score(requantized.table_of(originals.table.examples))
-    aids = Aids.of(corpus.sentences, encoders)
-    left_out, unseen = refits.left_out(table, aids, pack)
-    report = [
-        sections.each_source(test),
-        left_out,
-        sections.false_alarms(test),
-        *(
-            [
-                sections.ready_made_topics(
-                    test.table, ready_made_matches(test.table, encoders, manifest.topics)
-                )
-            ]
-            if manifest.topics
-            else []
-        ),
-        refits.modalities(table, aids, test),
-        sections.stability(originals, copies),
-        sections.calibration(test),
-        *sections.hatecheck(score(corpus.hatecheck(encoders))),
-    ]
-    return write_report(report, test, unseen, folder)
+    sections: list[Section] = []
+    skipped: list[list[object]] = []
+    for name in only or SECTIONS:
+        try:
+            sections += SECTIONS[name](run)
+        except Missing as error:
+            print(f"Not measured: {name}. {error}", file=sys.stderr)
+            skipped.append([name, error])
+    if not sections:
+        raise TrainingError(f"Nothing could be measured with the corpus in {run.corpus}.")
+    if skipped:
+        sections.append(Section("Not measured", "These sections were left out.", ["Section", "Why"], skipped))
+    page = markdown_page(INTRODUCTION.format(pack=run.pack, split=run.split), sections)
+    (path := folder / "report.md").write_text(page, encoding="utf-8")
+    return path

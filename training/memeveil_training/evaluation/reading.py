@@ -4,8 +4,13 @@ import re
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
+
 from memeveil_training.data.example import Example, Split, stable_share
 from memeveil_training.data.memes import READERS
+from memeveil_training.evaluation.context import Evaluation
+from memeveil_training.figures import mean_of, share
+from memeveil_training.markdown import Section
 
 SOURCES = ("harm-c", "religious-hate")
 FEWEST_WORDS, MOST_WORDS = 4, 30
@@ -38,3 +43,20 @@ def word_f1(read: str, known: str) -> float:
     """Compares the two as bags of words."""
     ours, theirs = Counter(caption_words(read)), Counter(caption_words(known))
     return 2 * (ours & theirs).total() / (ours.total() + theirs.total())
+
+
+def reading(run: Evaluation) -> list[Section]:
+    for source in SOURCES:
+        run.require(source)
+    macros = run.sample(image_macros(run.corpus, run.split), lambda entry: entry.path.name)
+    outcomes = run.judged("image macros", macros, ["balanced"]).at("balanced")
+    scores = np.array(
+        [word_f1(each.caption, entry.text) for each, entry in zip(outcomes, macros, strict=True)]
+    )
+    method = (
+        f"The memes of Harm-C and the religious set whose supplied text is {FEWEST_WORDS} to {MOST_WORDS} "
+        "words, all in capitals. Case, punctuation and watermarks do not count. The supplied texts have "
+        "errors of their own, so no reader would reach 1."
+    )
+    row = [len(macros), mean_of(scores), share(scores == 1)]
+    return [Section("Reading", method, ["Image macros", "Mean word F1", "Every word as supplied"], [row])]

@@ -1,28 +1,55 @@
-"""Logistic regression over the towers' embeddings and the default pack's own scores."""
+"""Logistic regression over what a pack's encoders make of a meme, and over that pack's own scores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
-from memeveil.judge.evidence import Evidence
+from memeveil.models.executor import Execution, Executor, output_of
+from memeveil.models.manifest import Manifest, Output, Tokens
+from memeveil.models.preprocess import StageInputs
 
-# By stage: the embeddings are unit vectors, and log-odds are several times larger.
-EMPHASIS = {"picture": 1.0, "caption": 0.6, "head": 0.15}
+# The spread that each part of the features is scaled to, and the factor on the pack's log-odds.
+PICTURE_SPREAD, WORDS_SPREAD, LOG_ODDS_FACTOR = 0.7, 0.5, 0.15
 SCORE_MARGIN = 1e-4
-# The inverse of the penalty. Out-of-fold loss chooses.
-FREEDOMS = (1.0, 10.0, 100.0)
+# Inverse regularisation strengths. Out-of-fold loss chooses.
+INVERSE_STRENGTHS = (1.0, 10.0, 100.0)
 
 Folds = list[tuple[np.ndarray, np.ndarray]]
+# One row of features, in parts: by the encoder's output that each comes from, and last the pack's scores.
+Parts = dict[Output, np.ndarray]
 
 
-def features_of(evidence: Evidence) -> np.ndarray:
-    """own/export.py does the same in ONNX. An animation is the mean of its frames."""
-    scores = np.clip(list(evidence.scores.categories.values()), SCORE_MARGIN, 1 - SCORE_MARGIN)
-    parts = {name: rows.astype(np.float32).mean(axis=0) for name, rows in evidence.embeddings.items()}
-    parts["head"] = np.log(scores / (1 - scores))
-    return np.concatenate([parts[name] * emphasis for name, emphasis in EMPHASIS.items()])
+def parts_of(manifest: Manifest, executor: Executor, meme: StageInputs) -> Parts:
+    """Takes every output of the encoders that the scores depend on. own/export.py does the same in ONNX."""
+    execution, scorer = Execution(executor), manifest.stage_for("scores").name
+    parts = {
+        Output(stage.name, name): windows.mean(axis=0)
+        for stage in executor.needed[scorer]
+        if not stage.reads_stages
+        for name, windows in execution.run([meme], stage.name)[0].items()
+    }
+    scores = output_of(execution.run([meme], scorer)[0]).max(axis=0)
+    return parts | {Output(scorer): logit(scores.astype(float).clip(SCORE_MARGIN, 1 - SCORE_MARGIN))}
+
+
+def scales_of(manifest: Manifest, rows: Sequence[Parts]) -> np.ndarray:
+    """Returns a factor for each feature, so that no part drowns the others."""
+    *encoded, scores = rows[0]
+    readers = {stage.name for stage in manifest.stages if stage.reads_only(Tokens)}
+    factors = [
+        (WORDS_SPREAD if part.stage in readers else PICTURE_SPREAD)
+        / (np.linalg.norm(np.std([row[part] for row in rows], axis=0)) + 1e-3)
+        for part in encoded
+    ]
+    return np.repeat([*factors, LOG_ODDS_FACTOR], [len(rows[0][part]) for part in (*encoded, scores)])
+
+
+def matrix_of(rows: Sequence[Parts]) -> np.ndarray:
+    return np.stack([np.concatenate([*row.values()]) for row in rows])
 
 
 @dataclass(frozen=True)
@@ -32,27 +59,40 @@ class Probe:
     offsets: np.ndarray
 
     def scores(self, features: np.ndarray) -> np.ndarray:
-        return np.asarray(1 / (1 + np.exp(-(features @ self.weights + self.offsets))))
+        return np.asarray(expit(features @ self.weights + self.offsets))
 
 
-def fit_probe(features: np.ndarray, labels: np.ndarray, folds: Folds) -> tuple[Probe, np.ndarray]:
-    """Also returns each row's scores from a fit that did not see it. A column is a category."""
-    models, unseen = [], []
-    for column in labels.T:
-        tried = {freedom: _out_of_fold(features, column, folds, freedom) for freedom in FREEDOMS}
-        best = min(tried, key=lambda freedom: log_loss(column, tried[freedom]))
-        models.append(_fitted(features, column, best))
-        unseen.append(tried[best])
-    weights = np.stack([model.coef_[0] for model in models], axis=1)
-    return Probe(weights, np.array([model.intercept_[0] for model in models])), np.stack(unseen, axis=1)
+def fit_probes(
+    features: np.ndarray, scales: np.ndarray, labels: np.ndarray, folds: Folds
+) -> tuple[Probe, list[Probe]]:
+    """Returns the probe of all the rows, and each fold's. A column of `labels` is a category."""
+    mean = features.mean(axis=0)
+    scaled = (features - mean) * scales
+    strengths = [
+        min(INVERSE_STRENGTHS, key=lambda each: _out_of_fold_loss(scaled, column, folds, each))
+        for column in labels.T
+    ]
+
+    def probe(rows: np.ndarray) -> Probe:
+        models = [
+            _fitted(scaled[rows], column[rows], each)
+            for column, each in zip(labels.T, strengths, strict=True)
+        ]
+        weights = np.stack([model.coef_[0] * scales for model in models], axis=1)
+        return Probe(weights, np.array([model.intercept_[0] for model in models]) - mean @ weights)
+
+    return probe(np.arange(len(features))), [probe(seen) for seen, _ in folds]
 
 
-def _fitted(features: np.ndarray, column: np.ndarray, freedom: float) -> LogisticRegression:
-    return LogisticRegression(C=freedom, max_iter=1000).fit(features, column)
+def _fitted(features: np.ndarray, column: np.ndarray, inverse_strength: float) -> LogisticRegression:
+    return LogisticRegression(C=inverse_strength, max_iter=1000).fit(features, column)
 
 
-def _out_of_fold(features: np.ndarray, column: np.ndarray, folds: Folds, freedom: float) -> np.ndarray:
+def _out_of_fold_loss(
+    features: np.ndarray, column: np.ndarray, folds: Folds, inverse_strength: float
+) -> float:
     scores = np.zeros(len(column))
     for seen, unseen in folds:
-        scores[unseen] = _fitted(features[seen], column[seen], freedom).predict_proba(features[unseen])[:, 1]
-    return scores
+        model = _fitted(features[seen], column[seen], inverse_strength)
+        scores[unseen] = model.predict_proba(features[unseen])[:, 1]
+    return float(log_loss(column, scores))

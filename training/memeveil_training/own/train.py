@@ -1,66 +1,123 @@
 """Holds some examples out, fits on the rest, calibrates, and compares the result with the default pack."""
 
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold
 
-from memeveil.judge.evidence import Evidence
+from memeveil.judge.decode import decode
+from memeveil.models.manifest import OperatingPoint
 from memeveil.models.pack import Pack
-from memeveil.moderation.labels import FINE, LEAST_TO_TRAIN
-from memeveil.moderation.tables import LabelError
-from memeveil.policy.decide import decide
+from memeveil.models.preprocess import StageInputs
 from memeveil.policy.profile import PRESETS
 from memeveil_training.calibration import points_from_labels
 from memeveil_training.data.reposts import repost_groups
+from memeveil_training.errors import TrainingError
+from memeveil_training.evaluation.judging import SCAN, ImageSource, Outcomes, Viewer
+from memeveil_training.features import Features, side_by_side
 from memeveil_training.figures import auroc
-from memeveil_training.own.export import export_pack
-from memeveil_training.own.probe import Folds, features_of, fit_probe
+from memeveil_training.own.export import copy_files, with_probe
+from memeveil_training.own.probe import Folds, Probe, fit_probes, matrix_of, parts_of, scales_of
 
 FOLDS = 4
+SETTINGS = [*PRESETS, SCAN]
 
 
-def train(base: Pack, evidence: list[Evidence], names: list[str], folder: Path) -> list[str]:
-    """`names` has each example's category, or FINE. Returns the lines of a report."""
-    labels, features = np.array(names), np.stack([features_of(entry) for entry in evidence])
-    pictures = np.stack([entry.embeddings["picture"][0] for entry in evidence]).astype(np.float32)
-    groups = repost_groups([entry.caption for entry in evidence], pictures, by_picture=False)
-    categories = sorted(set(names) - {FINE})
-    for name in [FINE, *categories]:
-        if (distinct := len(set(groups[labels == name]))) < LEAST_TO_TRAIN:
-            raise LabelError(
-                f"It takes {LEAST_TO_TRAIN} images of each label. Without reposts, {name} has {distinct}."
-            )
+@dataclass(frozen=True)
+class Examples:
+    images: Sequence[ImageSource]
+    labels: Sequence[str]
+    # The label of those that are not to be blocked.
+    fine: str
+    # How many different images each label needs.
+    fewest: int
+    # Told the position of each example that cannot be judged, and the cause.
+    on_left_out: Callable[[int, str], None]
+
+
+def train(base: Pack, examples: Examples, models: Path, folder: Path) -> list[str]:
+    """Writes the pack, and returns a report's lines. Nothing that it reads of the examples is kept."""
+    with tempfile.TemporaryDirectory() as scratch:
+        copy_files(base, draft := Path(scratch) / "pack")
+        features = Features(Path(scratch), draft, models=models)
+        return _train(Pack(draft, base.manifest), examples, features, folder)
+
+
+def _train(base: Pack, examples: Examples, features: Features, folder: Path) -> list[str]:
+    by_base = Viewer(base, features).outcomes("reading", examples.images, SETTINGS)
+    for row, outcome in enumerate(by_base.at(SCAN)):
+        if outcome.refusal:
+            examples.on_left_out(row, outcome.refusal)
+    kept = np.flatnonzero([not outcome.refusal for outcome in by_base.at(SCAN)])
+    images, labels, by_base = (
+        [examples.images[row] for row in kept],
+        np.array(examples.labels)[kept],
+        by_base[kept],
+    )
+    categories = sorted(set(examples.labels) - {examples.fine})
+    _require_enough(examples, labels, np.arange(len(labels)), "Of those that could be read")
+
+    executor, captions = features.executor(base.manifest.stages), [each.caption for each in by_base.at(SCAN)]
+    parts = side_by_side(
+        "features",
+        lambda row: parts_of(base.manifest, executor, StageInputs(decode(images[row]())[0], captions[row])),
+        range(len(images)),
+    )
+    embedder = base.manifest.stage_for("picture_embedding").name
+    picture = next(part for part in parts[0] if part.stage == embedder)
+    groups = repost_groups(captions, np.stack([row[picture] for row in parts]), by_picture=False)
+    _require_enough(examples, labels, groups, "Without reposts")
+
+    def judged(probe: Probe, points: list[OperatingPoint], rows: np.ndarray) -> Outcomes:
+        pack = with_probe(base, [*parts[0]], probe, points, base.folder)
+        return Viewer(pack, features).outcomes("calibrating", [images[row] for row in rows], SETTINGS)
+
     seen, held_out = _folds(labels, groups)[0]
-    targets = labels[seen, None] == np.array(categories)
-    probe, unseen_scores = fit_probe(features[seen], targets, _folds(labels[seen], groups[seen]))
+    targets, folds = labels[seen, None] == np.array(categories), _folds(labels[seen], groups[seen])
+    fitted_on = [parts[row] for row in seen]
+    probe, fold_probes = fit_probes(matrix_of(fitted_on), scales_of(base.manifest, fitted_on), targets, folds)
+    # By the judge and not the probe alone, since an image scores as the worst of its passages and frames.
+    unseen_scores = np.zeros(targets.shape)
+    for fold_probe, (_, unseen) in zip(fold_probes, folds, strict=True):
+        outcomes = judged(fold_probe, [_uncalibrated(categories)], seen[unseen])
+        unseen_scores[unseen] = np.stack([outcomes.scores(name) for name in categories], axis=1)
     points = points_from_labels(unseen_scores, targets, categories)
-    pack = export_pack(base, probe, categories, points, folder)
 
-    own_scores = [
-        dict(zip(categories, row, strict=True)) for row in probe.scores(features[held_out]).tolist()
-    ]
-    harmful = labels[held_out] != FINE
-    return [
+    harmful = labels[held_out] != examples.fine
+    report = [
         f"Trained on {len(seen)} images. Held out: {harmful.sum()} to block and {(~harmful).sum()} fine.",
-        *_outcomes("This pack", pack, own_scores, harmful),
-        *_outcomes("The default pack", base, [evidence[row].scores.categories for row in held_out], harmful),
+        *_summary("This pack", judged(probe, points, held_out), harmful),
+        *_summary("The default pack", by_base[held_out], harmful),
         f"It blocks only {', '.join(categories)}, as your examples show it. Its false alarms on other "
         "kinds of image are unmeasured, so for browsing add everyday pictures to the fine ones.",
     ]
+    copy_files(base, folder)
+    with_probe(base, [*parts[0]], probe, points, folder).save()
+    return report
+
+
+def _require_enough(examples: Examples, labels: np.ndarray, groups: np.ndarray, which: str) -> None:
+    for name in [examples.fine, *sorted(set(examples.labels))]:
+        if (distinct := len(set(groups[labels == name]))) < examples.fewest:
+            raise TrainingError(
+                f"It takes {examples.fewest} images of each label. {which}, {name} has {distinct}."
+            )
 
 
 def _folds(labels: np.ndarray, groups: np.ndarray) -> Folds:
     return list(StratifiedGroupKFold(FOLDS, shuffle=True, random_state=0).split(labels, labels, groups))
 
 
-def _outcomes(title: str, pack: Pack, scores: list[dict[str, float]], harmful: np.ndarray) -> list[str]:
-    decisions = {
-        name: [decide(row, pack.thresholds(rate), {}) for row in scores] for name, rate in PRESETS.items()
-    }
-    lines = [f"{title}: AUROC {auroc(harmful, np.array([each.score for each in decisions['balanced']]))}"]
-    for name, decided in decisions.items():
-        flagged = np.array([each.flagged for each in decided])
-        caught, wronged = flagged[harmful].mean(), flagged[~harmful].mean()
-        lines.append(f"  {name}: catches {caught:.0%}, flags {wronged:.0%} of the fine")
+def _uncalibrated(categories: list[str]) -> OperatingPoint:
+    return OperatingPoint(1, dict.fromkeys(categories, 0.5), 0, None, {})
+
+
+def _summary(title: str, outcomes: Outcomes, harmful: np.ndarray) -> list[str]:
+    lines = [f"{title}: AUROC {auroc(harmful, outcomes.scores())}"]
+    for preset in PRESETS:
+        caught, wronged = (outcomes.flagged(preset)[rows].mean() for rows in (harmful, ~harmful))
+        lines.append(f"  {preset}: catches {caught:.0%}, flags {wronged:.0%} of the fine")
     return lines
