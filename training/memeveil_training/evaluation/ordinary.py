@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from memeveil.policy.decide import TOPIC
 from memeveil_training.data.example import Example
 from memeveil_training.evaluation.context import Evaluation
+from memeveil_training.evaluation.judging import Outcomes
 from memeveil_training.evaluation.tables import outcome_table
+from memeveil_training.figures import share
 from memeveil_training.markdown import Section
 
 DRAWN_OF_EACH_KIND = 30
@@ -29,4 +32,15 @@ def ordinary(run: Evaluation) -> list[Section]:
         "documents, headlines and tweets are drawn by the project, in wordings that training never saw "
         "but in the same layouts, so real ones will be harder."
     )
-    return [outcome_table("Ordinary images", method, outcomes, groups, others=others)]
+    return [outcome_table("Ordinary images", method, outcomes, groups, others=others), _topics(outcomes)]
+
+
+def _topics(outcomes: Outcomes) -> Section:
+    scored = dict.fromkeys(name for each in outcomes.at("child") for name in each.scores)
+    rows: list[list[object]] = [
+        [name.removeprefix(TOPIC), share(outcomes.scores(name, "child") >= 0.5)]
+        for name in scored
+        if name.startswith(TOPIC)
+    ]
+    method = "The share of the same ordinary images that each of the `child` profile's topics matches."
+    return Section("Ready-made topics", method, ["Topic", "Matched"], rows)
