@@ -62,7 +62,8 @@ def remove(_arguments: Namespace) -> None:
     if _is_our_link(program):
         COMMAND.unlink()
     shutil.rmtree(program.folder)
-    shutil.rmtree(Path(status["cache"], "models"), ignore_errors=True)
+    for name in ("models", "scans"):
+        shutil.rmtree(Path(status["cache"], name), ignore_errors=True)
     if may_delete(data := Path(status["data"])):
         for file in (path for name in DATA_FILES for path in data.glob(name)):
             file.unlink()

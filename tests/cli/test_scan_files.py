@@ -1,13 +1,15 @@
 """Which files `scan` reads and writes, on the fast judge."""
 
 import json
+import re
 
 import pytest
 
-from memeveil.cli import batch, scan
+from memeveil.cli import batch, scan, scan_output
 from memeveil.cli.arguments import build_parser
-from tests.support.fast_judge import FAST_PACK, FastJudge
-from tests.support.memes import captioned
+from memeveil.service.cache import EvidenceCache
+from tests.support.fast_judge import FAST_PACK, FastJudge, judged
+from tests.support.memes import borderline, captioned
 
 
 @pytest.fixture
@@ -53,3 +55,64 @@ def test_a_report_is_replaced_only_once_an_image_is_judged(run_scan, archive, tm
     run_scan("--report", report, archive)
     for part in ("<td>a.png</td>", "<td>sub/b.png</td>", f"<dd>{archive}</dd>", "<dd>Adult (balanced)</dd>"):
         assert part in report.read_text()
+
+
+def test_identical_files_are_judged_once_however_far_apart(run_scan, archive, tmp_path, monkeypatch):
+    monkeypatch.setattr("memeveil.service.evidence.EvidenceCache", lambda: EvidenceCache(most_bytes=0))
+    for number in range(9):
+        (archive / f"{number}.png").write_bytes(captioned("cruel", number % 8))
+    _, rows, _ = run_scan(archive)
+    assert len(judged(tmp_path)) == 8 and rows[8] | {"path": ""} == rows[0] | {"path": ""}
+
+
+@pytest.fixture
+def stop_scan(run_scan, monkeypatch, capsys):
+    """Runs a scan whose output is closed at its file 4.png."""
+    write = scan_output.Output.verdict
+
+    def stop_there(output, path, *rest):
+        if path.name == "4.png":
+            raise BrokenPipeError
+        write(output, path, *rest)
+
+    def stop(*words):
+        with monkeypatch.context() as patch, pytest.raises(BrokenPipeError):
+            patch.setattr(scan_output.Output, "verdict", stop_there)
+            run_scan(*words)
+        capsys.readouterr()
+
+    return stop
+
+
+def test_a_stopped_scan_goes_on_where_it_was_and_gives_the_whole_result(
+    run_scan, stop_scan, archive, tmp_path
+):
+    for number in range(8):
+        (archive / f"{number}.png").write_bytes(captioned("so much magenta", number))
+    words = "--explain", "--report", (report := tmp_path / "report.html"), archive
+    _, whole, _ = run_scan(*words)
+    report_rows = re.findall("<tr .*", report.read_text())
+    stop_scan(*words)
+    (tmp_path / "judged").unlink()
+    _, resumed, said = run_scan(*words)
+    assert (resumed, re.findall("<tr .*", report.read_text())) == (whole, report_rows) and len(
+        report_rows
+    ) == 8
+    assert 1 <= len(set(judged(tmp_path))) <= 3 and "Going on" in said
+    assert list((tmp_path / "home/cache/scans").iterdir()) == []
+
+
+def test_a_changed_file_or_setting_is_judged_afresh_and_a_damaged_journal_stops_nothing(
+    run_scan, stop_scan, archive, tmp_path
+):
+    for number in range(5):
+        (archive / f"{number}.png").write_bytes(borderline(number))
+    stop_scan(archive)
+    assert [row["flagged"] for row in run_scan("--preset", "strict", archive)[1]] == [True] * 5
+    (archive / "0.png").write_bytes(captioned("cruel"))
+    assert [row["flagged"] for row in run_scan(archive)[1]] == [True] + [False] * 4
+    stop_scan(archive)
+    [journal] = (tmp_path / "home/cache/scans").iterdir()
+    journal.write_bytes(b"garbage" * 999)
+    code, rows, said = run_scan(archive)
+    assert (code, len(rows)) == (0, 5) and "start again" in said

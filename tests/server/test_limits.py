@@ -63,7 +63,7 @@ async def test_a_client_that_vanishes_leaves_no_work_behind(client, connect, sto
 
 
 async def test_stalled_uploads_give_their_places_back(page, server, monkeypatch):
-    monkeypatch.setattr("memeveil.server.api.images.STALL_SECONDS", 0.3)
+    monkeypatch.setattr("memeveil.server.api.uploads.STALL_SECONDS", 0.3)
     head = f"Host: 127.0.0.1:{server.port}\r\nAuthorization: Bearer {page.token}\r\nContent-Length: 9"
     stalled = [await asyncio.open_connection("127.0.0.1", server.port) for _ in range(40)]
     for _, writer in stalled:

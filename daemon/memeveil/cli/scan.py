@@ -1,9 +1,11 @@
 """`memeveil scan`: judges files and folders, with no daemon running."""
 
 import asyncio
+import os
 import sys
 from argparse import Namespace
 from contextlib import ExitStack, closing
+from importlib import metadata
 from pathlib import Path
 
 import msgspec
@@ -11,14 +13,17 @@ import msgspec
 from memeveil.cli.batch import concurrently, files_in, read_image, service_for
 from memeveil.cli.errors import CommandError
 from memeveil.cli.report_file import ReportFile, source_folder
+from memeveil.cli.scan_journal import Result, ScanJournal
 from memeveil.cli.scan_output import JsonLines, Output, Table
+from memeveil.home import cache_folder
 from memeveil.judge.errors import Unjudgeable
+from memeveil.models.pack import fingerprint
 from memeveil.moderation.report import Report
 from memeveil.policy.profile import Profile
 from memeveil.policy.topics import tidy_topics
+from memeveil.service.cache import content_hash
 from memeveil.service.queue import JobPriority
-from memeveil.service.service import Service, Verdict, Viewer
-from memeveil.verdict.reasons import Reasons
+from memeveil.service.service import Service, Viewer
 
 
 def main(arguments: Namespace) -> int:
@@ -32,8 +37,19 @@ def main(arguments: Namespace) -> int:
             if arguments.report
             else None
         )
-        asyncio.run(_scan(service, viewer, arguments, output, report))
+        journal = stack.enter_context(closing(_journal(service, viewer, arguments)))
+        if count := len(journal):
+            print(f"Going on with a scan that was stopped. Images judged already: {count}.", file=sys.stderr)
+        asyncio.run(_scan(service, viewer, arguments, output, report, journal))
+        journal.delete()
     return 1 if output.errors else 0
+
+
+def _journal(service: Service, viewer: Viewer, arguments: Namespace) -> ScanJournal:
+    paths = sorted(os.fsencode(path.absolute()) for path in arguments.paths)
+    options = arguments.quick, arguments.explain, bool(arguments.report)
+    scan_id = fingerprint(metadata.version("memeveil"), paths, options, service.revision(viewer.profile))
+    return ScanJournal(cache_folder() / "scans", scan_id, with_pictures=bool(arguments.report))
 
 
 def _report_file(service: Service, viewer: Viewer, arguments: Namespace) -> ReportFile:
@@ -54,12 +70,21 @@ def _for_this_scan(profile: Profile, arguments: Namespace) -> Profile:
 
 
 async def _scan(
-    service: Service, viewer: Viewer, arguments: Namespace, output: Output, report: ReportFile | None
+    service: Service,
+    viewer: Viewer,
+    arguments: Namespace,
+    output: Output,
+    report: ReportFile | None,
+    journal: ScanJournal,
 ) -> None:
-    async def judge(path: Path) -> tuple[Verdict, Reasons | None]:
+    async def judge_anew(files: list[bytes]) -> Result:
         if arguments.explain:
-            return await service.explain([read_image(path)], viewer, JobPriority())
-        return await service.judge([read_image(path)], viewer, JobPriority()), None
+            return await service.explain(files, viewer, JobPriority())
+        return await service.judge(files, viewer, JobPriority()), None
+
+    async def judge(path: Path) -> Result:
+        files = [read_image(path)]
+        return await journal.result(content_hash(files), lambda: judge_anew(files))
 
     await service.start()  # A first run has a bar of its own.
     hidden: list[Path] = []

@@ -15,6 +15,7 @@ from memeveil.server.access import Access
 from memeveil.server.address import HOST, proof_of
 from memeveil.server.api.routes import api_routes
 from memeveil.server.connection import Connection
+from memeveil.server.errors import errors_as_json
 from memeveil.server.host import Host
 from memeveil.server.messages import MAX_HEADER_BYTES
 from memeveil.server.pairing import shake_hands
@@ -24,6 +25,8 @@ from memeveil.service.errors import Refused, StoreError
 from memeveil.service.service import Service
 
 FOR_EXTENSIONS = ("/health", "/ws")
+# These also answer to the name `localhost`, which no web page can rebind.
+FOR_BOTS = ("/api/judge", "/api/openapi.json")
 EXTENSION_ORIGINS = ("chrome-extension://", "moz-extension://")
 HANDSHAKE_SECONDS = 10
 MOST_HANDSHAKES = 16
@@ -56,15 +59,16 @@ class Server:
         @web.middleware
         async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
             # Any page can reach loopback: directly, which Origin shows, or by DNS rebinding, which Host does.
-            if request.headers.get("Host") != f"{HOST}:{self.port}":
-                raise web.HTTPForbidden(text="wrong Host")
+            names = (HOST, "localhost") if request.path in FOR_BOTS else (HOST,)
+            if request.headers.get("Host", "").lower() not in [f"{name}:{self.port}" for name in names]:
+                raise Refused("forbidden", f"The Host must be {HOST}:{self.port}.")
             for origin in request.headers.getall("Origin", []):
                 is_ours = origin == f"http://{HOST}:{self.port}"
                 if not (origin.startswith(EXTENSION_ORIGINS) if request.path in FOR_EXTENSIONS else is_ours):
-                    raise web.HTTPForbidden(text="web pages may not use memeveil")
+                    raise Refused("forbidden", "Web pages may not use memeveil.")
             return await handler(request)
 
-        app = web.Application(middlewares=[guard], client_max_size=limits.MAX_BYTES + 1)
+        app = web.Application(middlewares=[errors_as_json, guard], client_max_size=limits.MAX_BYTES + 1)
         app.add_routes([web.get("/health", self._health), web.get("/ws", self._websocket)])
         app.add_routes([*page_routes(), *api_routes(service, self.access, host)])
         app.on_response_prepare.append(add_safety_headers)

@@ -9,20 +9,18 @@ from urllib.parse import unquote
 import msgspec
 from aiohttp import web
 
-from memeveil.judge.errors import Unjudgeable
-from memeveil.models.errors import ModelError
 from memeveil.server.access import Access, Caller
-from memeveil.server.api import browsers, controls, images, moderate, profiles, review, session
+from memeveil.server.api import bots, browsers, controls, images, moderate, profiles, review, session
 from memeveil.server.api.call import Call
 from memeveil.server.host import Host
-from memeveil.service.errors import Refused, StoreError
+from memeveil.service.errors import Refused
 from memeveil.service.service import Service
 
 Right = Literal["anyone", "signed in", "owner", "unlocked", "bot or unlocked"]
 Handler = Callable[[Call], object]
 
 ROUTES: dict[Right, dict[str, Handler]] = {
-    "anyone": {"POST session": session.open_page},
+    "anyone": {"POST session": session.open_page, "GET openapi.json": bots.openapi},
     "signed in": {
         "GET status": controls.status,
         "POST unlock": session.unlock,
@@ -35,7 +33,7 @@ ROUTES: dict[Right, dict[str, Handler]] = {
         "POST login": controls.start_at_login,
     },
     "owner": {"POST address": session.address, "POST reload": controls.reload},
-    "bot or unlocked": {"POST judge": images.judge},
+    "bot or unlocked": {"POST judge": bots.judge},
     "unlocked": {
         "GET settings": controls.settings,
         "POST pause": controls.pause,
@@ -78,38 +76,15 @@ ROUTES: dict[Right, dict[str, Handler]] = {
         "POST tune": moderate.tune,
     },
 }
-STATUSES = {
-    "unauthenticated": 401,
-    "forbidden": 403,
-    "locked": 403,
-    "wrong_pin": 403,
-    "not_found": 404,
-    "unknown_profile": 404,
-    "in_use": 409,
-    "too_large": 413,
-    "wait": 429,
-    "not_saved": 500,
-    "unavailable": 503,
-    "busy": 503,
-}
 
 
 def api_routes(service: Service, access: Access, host: Host) -> list[web.RouteDef]:
     async def serve(right: Right, handler: Handler, request: web.Request) -> web.StreamResponse:
-        try:
-            caller = Caller("page") if right == "anyone" else access.caller(_token_of(request))
-            call = Call(request, caller, service, access, host)
-            await _require(right, call)
-            result = handler(call)
-            result = await result if inspect.isawaitable(result) else result
-        except (Refused, Unjudgeable) as error:
-            return _error(error.code, str(error))
-        except web.HTTPRequestEntityTooLarge:
-            return _error("too_large", "it is past the limit of 64 MiB")
-        except (StoreError, OSError) as error:
-            return _error("not_saved", str(error))
-        except (ValueError, RecursionError, ModelError) as error:
-            return _error("bad_message", str(error))
+        caller = Caller("page") if right == "anyone" else access.caller(_token_of(request))
+        call = Call(request, caller, service, access, host)
+        await _require(right, call)
+        result = handler(call)
+        result = await result if inspect.isawaitable(result) else result
         if isinstance(result, web.StreamResponse):
             return result
         return web.Response(body=msgspec.json.encode(result), content_type="application/json")
@@ -138,7 +113,3 @@ async def _require(right: Right, call: Call) -> None:
         # A page reads again by itself after each change, which is no sign that anyone is there.
         if call.request.method != "GET":
             call.access.keep_unlocked(call.caller)
-
-
-def _error(code: str, message: str) -> web.Response:
-    return web.json_response({"code": code, "message": message}, status=STATUSES.get(code, 400))

@@ -61,9 +61,8 @@ function inspect([file]) {
 async function judge(file) {
   const turn = ++turns;
   result.replaceChildren(h("progress", { ariaLabel: "Checking" }));
-  const outcome = await api("POST inspect", file, { profile: chosenProfile().name, explain: true }).then(
-    show,
-    (error) => h("p", "bad", `${file.name} was not checked: ${error.message}.`),
+  const outcome = await api("POST inspect", file, { profile: chosenProfile().name }).then(show, (error) =>
+    h("p", "bad", `${file.name} was not checked: ${error.message}.`),
   );
   if (turn === turns) result.replaceChildren(outcome);
 }
