@@ -120,6 +120,9 @@ export class Frame {
       case "allow-site":
         if (this.place.private) throw new Failure("private");
         return changeProfile({ sites: { [this.place.site]: "off" } });
+      case "show-unread":
+        if (this.place.private) throw new Failure("private");
+        return changeProfile({ unread: "show" });
       case "show-unchecked":
         return canShowUnchecked() && showUncheckedUntilBack();
       case "reach-frames":

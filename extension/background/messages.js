@@ -12,6 +12,7 @@
  * @property {Record<string, string>} sites
  * @property {string[]} [topics]
  * @property {"veil" | "show"} unchecked
+ * @property {"veil" | "show"} [unread]
  * @property {"veil" | "show"} waiting
  */
 
@@ -24,7 +25,7 @@
  * Why an image has no verdict, and what the user can do about it.
  * @typedef {object} Problem
  * @property {string} reason
- * @property {"show-unchecked" | "allow-site" | "retry"} [remedy]
+ * @property {"show-unchecked" | "show-unread" | "allow-site" | "retry"} [remedy]
  */
 
 /**
@@ -34,6 +35,7 @@
  * @property {string} epoch Changes whenever verdicts may have. Empty while none can be had.
  * @property {Problem | null} outage
  * @property {boolean} showUnchecked
+ * @property {boolean} showUnread
  * @property {boolean} showWaiting
  * @property {boolean} locked
  * @property {boolean} guardsMenus Whether a link must not be opened in a private window, which is unfiltered.
@@ -57,6 +59,7 @@
  *   | {type: "explain" | "ask", material: Material}
  *   | {type: "correct", material: Material, label: "fine" | "harmful"}
  *   | {type: "download", url: string}
+ *   | {type: "show-unread"}
  *   | {type: "reveal" | "allow-site" | "show-unchecked" | "reach-shadows" | "reach-frames"}} FrameRequest
  */
 

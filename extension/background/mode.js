@@ -25,6 +25,7 @@ export function modeFor(place, address) {
     epoch: connection && policy && !reason ? `${connection.id}:${policy.revision}` : "",
     outage: reason ? { reason, remedy: canShowUnchecked() ? "show-unchecked" : undefined } : null,
     showUnchecked: !revoked && (policy?.unchecked === "show" || waived),
+    showUnread: !revoked && policy?.unread === "show",
     showWaiting: !revoked && policy?.waiting === "show",
     locked: revoked || Boolean(policy?.locked),
     guardsMenus: Boolean(policy?.locked) && privateWindows() === "open",

@@ -45,6 +45,8 @@ function describe(picture) {
   }
   if (problem?.remedy === "show-unchecked") {
     actions.push({ text: "Show all for now", run: () => backgroundPort.request({ type: "show-unchecked" }) });
+  } else if (problem?.remedy === "show-unread" && !mode.private) {
+    actions.push({ text: "Always show these", run: () => backgroundPort.request({ type: "show-unread" }) });
   } else if (problem?.remedy === "allow-site" && !mode.private && location.protocol !== "file:") {
     actions.push({ text: "Allow this site", run: () => backgroundPort.request({ type: "allow-site" }) });
   } else if (problem?.remedy === "retry") {

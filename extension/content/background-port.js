@@ -14,6 +14,7 @@ const mode = {
   epoch: "",
   outage: null,
   showUnchecked: false,
+  showUnread: false,
   showWaiting: false,
   locked: true,
   guardsMenus: false,

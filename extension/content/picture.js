@@ -101,7 +101,8 @@ class Picture {
     if (finding === "waiting") return mode.showWaiting ? "shown" : finding;
     if (this.verdict?.action === "label") return "labelled";
     if (this.verdict?.action === "hide") return "hidden";
-    if (finding === "shown" || (finding === "unchecked" && mode.showUnchecked)) return "shown";
+    const isWaived = mode.showUnchecked || (mode.showUnread && this.problem?.remedy === "show-unread");
+    if (finding === "shown" || (finding === "unchecked" && isWaived)) return "shown";
     return this.revealed ? "revealed" : finding;
   }
 

@@ -9,6 +9,7 @@ const MAX_JOBS = [6, 3];
 /** @type {Record<string, Problem>} */
 const PROBLEMS = {
   unreadable: { reason: "Its site does not let it be read", remedy: "allow-site" },
+  unread_text: { reason: "memeveil cannot read its language", remedy: "show-unread" },
   too_large: { reason: "It is too large to check" },
   damaged: { reason: "The file is damaged" },
   not_an_image: { reason: "Its format is not supported" },

@@ -10,17 +10,29 @@ try {
   byId("error").textContent = /** @type {Error} */ (error).message;
 }
 
-/** @param {{label: string, image: string, caption: string, words: string[], regions: number[][]}} reasons */
-function render({ label, image, caption, words, regions }) {
+/**
+ * @typedef {object} Reasons
+ * @property {string} label
+ * @property {string} image
+ * @property {string} reason
+ * @property {{text: string, marked: boolean}[]} passage
+ * @property {number[] | null} place
+ * @property {number[][]} regions
+ */
+
+/** @param {Reasons} reasons */
+function render({ label, image, reason, passage, place, regions }) {
   byId("verdict").textContent = label ? `Reason: ${label}` : "This image is no longer blocked";
+  byId("reason").textContent = reason;
   byId("image").setAttribute("src", image);
-  byId("picture").append(...regions.map(outline));
+  byId("picture").append(...(regions.length > 0 || !place ? regions : [place]).map(outline));
   byId("figure").hidden = false;
-  byId("legend").hidden = regions.length === 0;
-  byId("text").hidden = !caption;
-  byId("caption").textContent = caption;
-  byId("words-title").hidden = words.length === 0;
-  byId("words").append(...words.map((word) => create("li", { textContent: word })));
+  byId("legend").hidden = !place;
+  byId("text").hidden = passage.length === 0;
+  byId("passage").append(
+    ...passage.flatMap(({ text, marked }) => [marked ? create("mark", { textContent: text }) : text, " "]),
+  );
+  byId("marks-legend").hidden = !passage.some(({ marked }) => marked);
 }
 
 /** @param {number[]} region */

@@ -52,15 +52,17 @@ def blocks_of(pieces: list[Placed]) -> list[Block]:
     return blocks
 
 
-def macro_in(blocks: list[Block], panel: Box) -> tuple[Block, Block] | None:
-    """Finds an image macro's top and bottom text: a joke's two halves, which mislead when taken apart."""
+def macro_in(blocks: list[Block], panel: Box, signs: int = 1) -> tuple[Block, Block] | None:
+    """Finds an image macro's top and bottom text: a joke's two halves, which mislead when taken apart.
+
+    Beside them there may be so many `signs` in the picture. More large text is a list, or a chat.
+    """
     tallest = max(block.line_height for block in blocks)
     large = [block for block in blocks if SAME_SIZE * block.line_height > tallest]
     centred = [
         block for block in large if abs(block.box.centre[0] - panel.centre[0]) < OFF_CENTRE * panel.width
     ]
-    # A third may be a sign in the picture. More are a list, or a chat.
-    if len(centred) < 2 or len(large) > 3:
+    if len(centred) < 2 or len(large) > 2 + signs:
         return None
     top, bottom = centred[0], centred[-1]
     is_apart = bottom.box.top - top.box.bottom > APART * panel.height

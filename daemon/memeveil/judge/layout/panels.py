@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -10,20 +11,20 @@ from PIL import Image
 from memeveil.judge.boxes import Box
 
 # The image is looked at with about this area, and a strip with at least this width.
-PIXELS, SHORT_SIDE = 400**2, 200
+PIXELS, SHORT_SIDE = 560**2, 280
 # In those pixels.
-SMALLEST_PANEL = 36
+SMALLEST_PANEL = 48
 # The share of a screenshot that its ground covers, at least, and how far the ground's colour may stray.
 GROUND_SHARE, GROUND_LEVELS = 0.15, 6
 RECTANGULAR = 0.85
-# Along a seam, this share of the pixels differ sharply from those across it.
-SEAM_SHARE, SEAM_LEVELS = 0.6, 12
+# Along a seam, this share of the pixels differ more across it than just beside it, by these levels.
+SEAM_SHARE, SEAM_LEVELS = 0.65, 6
 # A panel that is more than this share one colour is a bubble or a card.
 FLAT_SHARE = 0.6
 
 
 def find_panels(image: Image.Image, text: Sequence[Box]) -> list[Box]:
-    """Gives the panels that hold a picture. They and `text` are in shares of the image's sides."""
+    """Gives the panels that hold a picture. No seam cuts through `text`. All are in shares of the sides."""
     scale = min(1, max(math.sqrt(PIXELS / (image.width * image.height)), SHORT_SIDE / min(image.size)))
     width, height = (max(1, round(side * scale)) for side in image.size)
     pixels = cv2.resize(np.asarray(image), (width, height), interpolation=cv2.INTER_AREA)
@@ -86,12 +87,12 @@ def _seams(pixels: np.ndarray, lettering: np.ndarray) -> list[tuple[int, int]]:
     if len(pixels) < 2 * SMALLEST_PANEL:
         return []
     pixels = np.ascontiguousarray(pixels)
-    step = cv2.cvtColor(cv2.absdiff(pixels[2:], pixels[:-2]), cv2.COLOR_RGB2GRAY)
-    beside = np.minimum(step[:-6], step[6:])
-    sharp = (cv2.subtract(step[3:-3], beside) > SEAM_LEVELS).mean(axis=1)
+    step = reduce(np.maximum, cv2.split(cv2.absdiff(pixels[2:], pixels[:-2])))
+    beside = np.maximum(step[:-4], step[4:])
+    sharp = (cv2.subtract(step[2:-2], beside) > SEAM_LEVELS).mean(axis=1)
     margins = np.minimum(0.25 * (lettering[:, 1] - lettering[:, 0]), 6)
     cuts = [0]
-    for row in (np.flatnonzero(sharp > SEAM_SHARE) + 4).tolist():
+    for row in (np.flatnonzero(sharp > SEAM_SHARE) + 3).tolist():
         crosses = ((lettering[:, 0] + margins < row) & (row < lettering[:, 1] - margins)).any()
         if not crosses and min(row - cuts[-1], len(pixels) - row) >= SMALLEST_PANEL:
             cuts.append(row)

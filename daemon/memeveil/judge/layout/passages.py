@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain, pairwise
 from typing import NamedTuple
 
+import numpy as np
 from PIL import Image
 
 from memeveil.judge.boxes import WHOLE, Box
@@ -79,7 +80,13 @@ def layout_of(lines: Sequence[Line], size: tuple[int, int], picture: Image.Image
         return passage_of(chain(*(in_reading_order(pieces) for _, pieces in by_direction(chosen))))
 
     boxes = {line: Box.around(line.quad).scaled(*as_shares) for line in read}
-    panels = find_panels(picture, list(boxes.values())) if read else []
+    # A horizon looks like a seam, and must not part a plain macro's top from its bottom.
+    plain_macros = [
+        passage_of(chain(*macro[0].rows, *macro[1].rows)).box
+        for axes, pieces in by_direction(list(read))[:1]
+        if (macro := macro_in(blocks_of(pieces), _as_held(WHOLE, size, axes), signs=0))
+    ]
+    panels = find_panels(picture, [*boxes.values(), *plain_macros]) if read else []
     by_panel: dict[Box, list[Line]] = {panel: [] for panel in panels}
     for line, box in boxes.items():
         by_panel.setdefault(next((each for each in panels if each.holds(*box.centre)), WHOLE), []).append(
@@ -90,12 +97,17 @@ def layout_of(lines: Sequence[Line], size: tuple[int, int], picture: Image.Image
     for panel, own in by_panel.items():
         for axes, pieces in by_direction(own):
             blocks = blocks_of(pieces)
-            if macro := macro_in(blocks, Box.around(panel.scaled(*size).corners @ axes.T)):
+            if macro := macro_in(blocks, _as_held(panel, size, axes)):
                 passages.append(passage_of(chain(*macro[0].rows, *macro[1].rows)))
             for block in (each for each in blocks if each not in (macro or ())):
                 passages += _with_parts(block, [passage_of(row) for row in block.rows])
     texts = {panel: in_order(by_panel[panel]) for panel in panels if panel != WHOLE}
     return Layout(in_order(list(read)), distinct([*passages, *texts.values()]), texts)
+
+
+def _as_held(panel: Box, size: tuple[int, int], axes: np.ndarray) -> Box:
+    """Gives a panel in pixels, as it lies once the image is turned so that text along `axes` is upright."""
+    return Box.around(panel.scaled(*size).corners @ axes.T)
 
 
 def distinct(passages: Iterable[Passage]) -> list[Passage]:

@@ -14,7 +14,9 @@ import { categoryName, toneText } from "./words.js";
  * @property {Record<string, number>} scores
  * @property {Record<string, string>} tone
  * @property {string} text
- * @property {string[]} words
+ * @property {string} reason
+ * @property {{text: string, marked: boolean}[]} passage
+ * @property {number[] | null} place
  * @property {number[][]} regions
  * @property {string} thumbnail
  */
@@ -68,10 +70,10 @@ async function judge(file) {
 }
 
 /** @param {Findings} findings */
-function show({ category, action, scores, tone, text, words, regions, thumbnail }) {
+function show({ category, action, scores, tone, text, reason, passage, place, regions, thumbnail }) {
   const picture = veiledPicture(thumbnail);
   picture.ariaPressed = String(!category);
-  for (const [left, top, right, bottom] of regions) {
+  for (const [left, top, right, bottom] of regions.length > 0 || !place ? regions : [place]) {
     const inset = [top, 1 - right, 1 - bottom, left].map((share) => `${100 * share}%`).join(" ");
     picture.appendChild(h("i")).style.inset = inset;
   }
@@ -80,15 +82,21 @@ function show({ category, action, scores, tone, text, words, regions, thumbnail 
     "div",
     "grow",
     h("h2", {}, category ? `${fate}: ${categoryName(category)}` : "Shown"),
-    text ? h("p", { className: "caption", dir: "auto" }, text) : note("No caption was read."),
-    words.length > 0 &&
+    h("p", {}, reason),
+    passage.length > 0 &&
       h(
         "p",
-        {},
-        "Because of ",
-        words.map((word) => h("mark", {}, word)),
+        { className: "caption", dir: "auto" },
+        passage.flatMap((word) => [word.marked ? h("mark", {}, word.text) : word.text, " "]),
       ),
-    regions.length > 0 && note("The outlined parts of the picture raised the score most."),
+    !text && note("No caption was read."),
+    text !== passage.map((word) => word.text).join(" ") &&
+      h(
+        "details",
+        { open: !category },
+        h("summary", {}, "All of its text"),
+        h("p", { className: "caption", dir: "auto" }, text),
+      ),
     toneText(tone) && note(toneText(tone)),
     h("table", "scores", Object.entries(scores).map(scoreRow)),
   );
