@@ -1,5 +1,6 @@
 """Joins lines into blocks, such as a bubble or a paragraph, and a macro's two blocks into one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
@@ -8,11 +9,12 @@ import numpy as np
 
 from memeveil.judge.boxes import Box
 from memeveil.judge.layout.reading_order import Placed, rows_in
+from memeveil.judge.ocr.lines import Line
 
 # In the height of the lower of two lines: the widest gaps within a block, down and across.
 LEADING, WORD_GAP = 0.5, 1.2
 # The most that the heights of two lines in one block differ by, as a ratio.
-SAME_SIZE = 1.7
+SAME_SIZE = 1.8
 # In shares of the panel: how far off its middle a macro's text may be, and how far apart top and bottom are.
 OFF_CENTRE, APART = 0.1, 0.2
 
@@ -30,8 +32,8 @@ class Block:
         return median(piece.line.height for row in self.rows for piece in row)
 
 
-def blocks_of(pieces: list[Placed]) -> list[Block]:
-    """Gives them from the top down."""
+def blocks_of(pieces: list[Placed], is_ruled_off: Callable[[Line, Line], bool]) -> list[Block]:
+    """Gives them from the top down. `is_ruled_off` tells whether an edge runs between two lines."""
     left, top, right, bottom = np.array([piece.box for piece in pieces]).T
     heights = np.array([piece.line.height for piece in pieces])
     lower, higher = np.minimum.outer(heights, heights), np.maximum.outer(heights, heights)
@@ -40,6 +42,10 @@ def blocks_of(pieces: list[Placed]) -> list[Block]:
     is_stacked = (across < 0) & (down < LEADING * lower)
     is_beside = (down < -0.5 * lower) & (across < WORD_GAP * lower)
     touches = (is_stacked | is_beside) & (higher < SAME_SIZE * lower)
+    for upper, under in zip(*np.nonzero(touches & ~is_beside & np.less.outer(top, top)), strict=True):
+        touches[upper, under] = touches[under, upper] = not is_ruled_off(
+            pieces[upper].line, pieces[under].line
+        )
     blocks, is_free = [], np.ones(len(pieces), bool)
     for first in np.argsort(top).tolist():
         members = [first] if is_free[first] else []

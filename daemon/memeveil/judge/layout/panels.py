@@ -21,6 +21,8 @@ RECTANGULAR = 0.85
 SEAM_SHARE, SEAM_LEVELS = 0.65, 6
 # A panel that is more than this share one colour is a bubble or a card.
 FLAT_SHARE = 0.6
+# A row of pixels is flat within this many levels, which leaves room for JPEG.
+FLAT_LEVELS = 12
 
 
 def find_panels(image: Image.Image, text: Sequence[Box]) -> list[Box]:
@@ -36,6 +38,17 @@ def find_panels(image: Image.Image, text: Sequence[Box]) -> list[Box]:
         for panel in panels
         if _commonest_colour(_inside(pixels, panel))[1] < FLAT_SHARE
     ]
+
+
+def has_edge_within(pixels: np.ndarray, strip: Box) -> bool:
+    """Whether a straight edge between flat colours, such as a bubble's, runs across the strip."""
+    inside = _inside(pixels, strip)[:, ::4]
+    if min(inside.shape[:2]) < 3:
+        return False
+    darkest, colours, lightest = np.quantile(inside, [0.1, 0.5, 0.9], axis=1, method="nearest").astype(int)
+    flat = np.flatnonzero((lightest - darkest).max(axis=1) <= FLAT_LEVELS)
+    steps = np.abs(np.diff(colours[flat], axis=0)).max(axis=1, initial=0)
+    return bool(((steps > GROUND_LEVELS) & (np.diff(flat) <= 2)).any())
 
 
 def _inside(pixels: np.ndarray, box: Box) -> np.ndarray:

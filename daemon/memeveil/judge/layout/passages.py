@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from PIL import Image
 
 from memeveil.judge.boxes import WHOLE, Box
 from memeveil.judge.layout.blocks import Block, blocks_of, macro_in
-from memeveil.judge.layout.panels import find_panels
+from memeveil.judge.layout.panels import find_panels, has_edge_within
 from memeveil.judge.layout.reading_order import Placed, by_direction, in_reading_order
 from memeveil.judge.ocr.lines import Line
 
@@ -80,11 +80,19 @@ def layout_of(lines: Sequence[Line], size: tuple[int, int], picture: Image.Image
         return passage_of(chain(*(in_reading_order(pieces) for _, pieces in by_direction(chosen))))
 
     boxes = {line: Box.around(line.quad).scaled(*as_shares) for line in read}
+    pixels = np.asarray(picture) if read else np.empty(0)
+
+    @cache
+    def is_ruled_off(upper: Line, under: Line) -> bool:
+        one, other = boxes[upper], boxes[under]
+        strip = Box(max(one.left, other.left), one.centre[1], min(one.right, other.right), other.centre[1])
+        return has_edge_within(pixels, Box(*np.clip(strip, 0, 1)).scaled(*picture.size))
+
     # A horizon looks like a seam, and must not part a plain macro's top from its bottom.
     plain_macros = [
         passage_of(chain(*macro[0].rows, *macro[1].rows)).box
         for axes, pieces in by_direction(list(read))[:1]
-        if (macro := macro_in(blocks_of(pieces), _as_held(WHOLE, size, axes), signs=0))
+        if (macro := macro_in(blocks_of(pieces, is_ruled_off), _as_held(WHOLE, size, axes), signs=0))
     ]
     panels = find_panels(picture, [*boxes.values(), *plain_macros]) if read else []
     by_panel: dict[Box, list[Line]] = {panel: [] for panel in panels}
@@ -96,7 +104,7 @@ def layout_of(lines: Sequence[Line], size: tuple[int, int], picture: Image.Image
     passages = []
     for panel, own in by_panel.items():
         for axes, pieces in by_direction(own):
-            blocks = blocks_of(pieces)
+            blocks = blocks_of(pieces, is_ruled_off)
             if macro := macro_in(blocks, _as_held(panel, size, axes)):
                 passages.append(passage_of(chain(*macro[0].rows, *macro[1].rows)))
             for block in (each for each in blocks if each not in (macro or ())):

@@ -12,6 +12,9 @@ from memeveil.judge.ocr.engine import Engine, Recognition
 LEAST_CONFIDENCE = 0.6
 # Letters in a stretch as long as the line is high. Latin has about 1.7, and Chinese 1.
 FEWEST_LETTERS_A_SQUARE = 0.75
+# With more than this the recogniser has too few columns, and drops letters. Unless it is sure, such a line is
+# read again, stretched.
+CROWDED, SURE, STRETCH = 2.4, 0.985, 1.5
 
 
 def size_of(quad: np.ndarray) -> tuple[float, float]:
@@ -34,7 +37,11 @@ class Line:
         crop = cv2.warpPerspective(
             pixels, transform, (length, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
         )
-        return cls(quad, engine.recognize(Image.fromarray(crop)))
+        line = cls(quad, engine.recognize(image := Image.fromarray(crop)))
+        if len(line.text) < CROWDED * line.squares or line.recognition.confidence >= SURE:
+            return line
+        wider = engine.recognize(image.resize((round(STRETCH * length), height)))
+        return cls(quad, wider) if wider.confidence > line.recognition.confidence else line
 
     @cached_property
     def text(self) -> str:

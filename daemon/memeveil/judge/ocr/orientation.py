@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from memeveil.judge.ocr.lines import Line, size_of
+from memeveil.judge.ocr.lines import SURE, Line, size_of
 
 # Orders of a line's corners.
 QUARTER_TURN = [1, 2, 3, 0]
 UPSIDE_DOWN, MIRRORED, FLIPPED = [2, 3, 0, 1], [1, 0, 3, 2], [3, 2, 1, 0]
 # In legibility: a line under POOR is worth other tries, and one of those must reach GOOD.
-POOR, GOOD, SURE = 0.9, 0.93, 0.98
+POOR, GOOD = 0.9, 0.93
 # A shorter line, or one of fewer pixels, reads as something whichever way it is held.
 SHORTEST_PROBE = 2.5
 LOWEST_PROBE = 13

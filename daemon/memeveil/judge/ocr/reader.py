@@ -10,6 +10,7 @@ from memeveil.judge import limits
 from memeveil.judge.effort import Effort
 from memeveil.judge.errors import Unjudgeable
 from memeveil.judge.ocr.engine import Engine
+from memeveil.judge.ocr.levelling import angle_to_try, found_turned, legible_letters
 from memeveil.judge.ocr.lines import Line, size_of
 from memeveil.judge.ocr.orientation import lengthwise, righted
 from memeveil.judge.ocr.small_print import with_small_print
@@ -32,7 +33,7 @@ class Reader:
         return _within_limit(with_small_print(quads, image, scale, self._engine, self._effort))
 
     def read(self, image: Image.Image, quads: np.ndarray) -> list[Line]:
-        """Gives a line for each of the `quads`, even those that cannot be read."""
+        """Gives the lines of the text that `find` found, with those that cannot be read."""
         if not len(quads):
             return []
         read_line = partial(Line.read, self._engine, np.asarray(image))
@@ -41,7 +42,12 @@ class Reader:
             self._effort.add(squares_of_text=sum(length / height for length, height in map(size_of, chosen)))
             return list(self._spread(read_line, chosen))
 
-        lines = righted(read_lines([lengthwise(quad) for quad in quads]), read_lines)
+        def read_all(found: np.ndarray) -> list[Line]:
+            return righted(read_lines([lengthwise(quad) for quad in found]), read_lines)
+
+        lines = read_all(quads)
+        if (degrees := angle_to_try(lines)) is not None:
+            lines = max(lines, read_all(found_turned(image, degrees, self.find)), key=legible_letters)
         if sum(len(line.text) for line in lines) > limits.MAX_CAPTION:
             raise Unjudgeable("too_large", f"its text is past the limit of {limits.MAX_CAPTION:,} characters")
         return lines
