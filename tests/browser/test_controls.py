@@ -8,7 +8,7 @@ from tests.browser.rig.memes import Meme, legibility
 from tests.browser.rig.screen import Box
 from tests.browser.rig.waiting import until
 from tests.browser.rig.web import Reply
-from tests.support.memes import MARK
+from tests.support.memes import MARK, noted
 
 
 def test_reveal_and_cover_never_follow_the_link_beneath(browser):
@@ -83,9 +83,10 @@ def test_why_opens_a_window_that_the_page_cannot_search(browser):
     browser.show(Meme(True))
     browser.press("Why?")
     until(lambda: "Reason: Hate" in browser.inspect("explanation"))
+    assert "The words in the middle seem to attack people" in browser.inspect("explanation")
     assert "magenta" not in browser.inspect("explanation")
     assert browser.inspect("explanation", "summary").endswith(
-        "marked with magenta These counted most: magenta"
+        "marked with magenta The marked words counted most."
     )
     assert browser.run("return [find('magenta'), find('Hate')]") == [False, False]
     browser.inspect("explanation", "#close")
@@ -149,6 +150,20 @@ def test_an_unreadable_image_says_why_and_its_site_can_be_allowed(browser, web):
     browser.set(unchecked="veil")
     browser.press("Allow this site")
     browser.expect(meme, "sharp", "img")
+
+
+def test_an_unread_caption_is_covered_and_one_click_shows_all_such_but_no_other(browser):
+    first, later, harmful = Meme(False), Meme(False), Meme(True)
+    for meme in (first, later, harmful):
+        meme.file = lambda _format="PNG", meme=meme: noted(meme.image, unread="it is in runes")
+    browser.show(first)
+    browser.expect(first, "unchecked")
+    assert "Not checked. memeveil cannot read its language" in until(browser.chips)[0]["label"]
+    browser.press("Always show these")
+    browser.expect(first, "sharp")
+    browser.show(later, harmful)
+    browser.expect(later, "sharp")
+    browser.expect(harmful, "blocked")
 
 
 def test_chips_work_in_a_modal_dialog_and_stay_under_a_header(browser):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from difflib import SequenceMatcher
 
 import pytest
@@ -55,7 +56,7 @@ def test_the_table_keeps_names_as_text_and_gives_reasons(home, archive):
     printed = memeveil(home, "scan", "--explain", archive).stdout
     assert "[red]kind\\x1b[2J.png" in printed and "\x1b" not in printed
     assert "empty.png: the file is empty" in printed
-    assert printed.count("because of") == 1
+    assert printed.count(" seem to ") == 1 and re.search(r"“.*\[[A-Z ]+\].*”", printed)
     assert printed.endswith("1 flagged, 1 fine, 4 not checked\n")
 
 

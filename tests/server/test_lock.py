@@ -19,6 +19,7 @@ LOOSER = [
     {"preset": "balanced"},
     {"unchecked": "show"},
     {"waiting": "show"},
+    {"unread": "show"},
     {"topics": []},
     {"topics": ["gore", "drugs", "self-harm", "spiders"]},
     {"sites": {"example.org": "off"}},

@@ -6,7 +6,7 @@ import pytest
 from memeveil.store.store import Store
 from tests.support.client import upload
 from tests.support.fast_judge import await_judged, judged
-from tests.support.memes import borderline, draw_meme, encoded
+from tests.support.memes import borderline, draw_meme, draw_picture, encoded, noted
 
 SAFE, HATEFUL = encoded(draw_meme("safe", 1)), encoded(draw_meme("hateful", 2, marked=True))
 
@@ -149,3 +149,11 @@ async def test_every_request_gets_exactly_one_answer(client):
 async def test_the_close_code_tells_a_quit_from_a_loss(client, server, on_purpose, code):
     _, closing = await asyncio.gather(server.stop(on_purpose=on_purpose), client.socket.receive())
     assert closing.data == code
+
+
+async def test_an_unread_caption_is_an_error_until_someone_says_that_it_is_fine(client):
+    foreign = noted(draw_picture(77), unread="it is in runes")
+    answer = await client.ask(foreign)
+    assert (answer["code"], answer["message"]) == ("unread_text", "it is in runes")
+    await client.ask(foreign, type="correct", label="fine")
+    assert (await client.ask(foreign))["action"] == "show"

@@ -9,8 +9,8 @@ from memeveil.service.errors import Refused
 from memeveil.service.queue import JobPriority
 from memeveil.service.service import Viewer
 from memeveil.service.worker import Worker
-from tests.support.fast_judge import GatedJudge, await_judged, judged
-from tests.support.memes import borderline
+from tests.support.fast_judge import GUESS, GatedJudge, await_judged, judged
+from tests.support.memes import borderline, draw_picture, encoded
 
 
 @pytest.fixture
@@ -64,3 +64,11 @@ async def test_private_twins_in_flight_are_judged_once_and_leave_nothing(service
     assert len(judged(tmp_path)) == 1 and service.evidence.cache.get(first.hash) is None
     await asyncio.sleep(0)
     assert not service.evidence._flights
+
+
+async def test_a_larger_copys_estimate_never_reaches_reported_scores(service):
+    large, small = (encoded(draw_picture().resize((side, side))) for side in (512, 256))
+    assert (await service.judge([large], Viewer(), JobPriority())).scores == {"hate": GUESS}
+    verdict = await service.judge([small], Viewer(thorough=True), JobPriority())
+    assert service.evidence.cache.larger_copies(verdict.evidence.likeness)
+    assert verdict.scores == {"hate": 0.02} and not verdict.summary()["estimated"]

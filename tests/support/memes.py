@@ -84,3 +84,10 @@ def borderline(seed=0):
     image = draw_meme("", seed, (200, 200))
     image.paste(MARK, (0, 0, 17, 17))
     return encoded(image)
+
+
+def draw_photo(seed=0, size=(512, 512)):
+    """Soft clouds of colour, which have no straight edge and no flat part."""
+    return Image.frombytes("RGB", (7, 7), random.Random(seed).randbytes(147)).resize(
+        size, Image.Resampling.BICUBIC
+    )

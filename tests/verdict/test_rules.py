@@ -1,0 +1,44 @@
+from dataclasses import replace
+
+import msgspec
+import pytest
+
+from memeveil.judge.errors import Unjudgeable
+from memeveil.judge.evidence import Estimate, Evidence, FullScores
+from memeveil.judge.topics import Topic
+from memeveil.policy.profile import Profile
+from memeveil.verdict.rules import Rules
+from tests.support.fast_judge import FAST_PACK
+
+TRAINED = replace(
+    FAST_PACK, manifest=msgspec.structs.replace(FAST_PACK.manifest, trained_topics={"gore": 0.8})
+)
+
+
+def evidence(scores, caption="", unread=""):
+    return Evidence(scores, caption, None, b"", unread)
+
+
+def test_an_estimate_never_mixes_with_full_scores():
+    guess, real = evidence(Estimate({"hate": 0.3}, {"hate": 0.4})), evidence(FullScores({"hate": 0.1}))
+    rules = Rules(FAST_PACK, Profile())
+    assert rules.scores([real, guess], {}) == rules.scores([guess, real], {}) == {"hate": 0.1}
+    assert rules.scores([guess], {}) == {"hate": 0.3}
+
+
+def test_a_trained_topic_goes_by_its_score_and_not_by_its_name_in_the_caption():
+    seen = [evidence(FullScores({"hate": 0}, {"gore": score}), "a beheading") for score in (0.7, 0.9)]
+    trained, zero_shot = (Rules(pack, Profile(topics=("gore",))) for pack in (TRAINED, FAST_PACK))
+    assert [trained.decision_for(each, {}).category for each in seen] == [None, "topic:gore"]
+    assert zero_shot.decision_for(seen[0], {each: Topic(each, {}) for each in zero_shot.phrases}).flagged
+    assert (
+        zero_shot.needs().embeddings and not trained.needs().embeddings and trained.needs().thresholds is None
+    )
+
+
+def test_an_unread_caption_is_never_fine_but_can_still_be_flagged():
+    rules = Rules(FAST_PACK, Profile())
+    assert rules.decision_for(evidence(FullScores({"hate": 0.9}), unread="why"), {}).flagged
+    for scores in (FullScores({"hate": 0}), Estimate({"hate": 0}, {"hate": 0})):
+        with pytest.raises(Unjudgeable, match="why"):
+            rules.decision_for(evidence(scores, unread="why"), {})
