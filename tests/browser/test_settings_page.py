@@ -274,6 +274,21 @@ def test_a_parent_sets_the_pin_and_sees_the_gaps(page, stored, daemon):
     assert "memeveil settings" in page.text
 
 
+def test_a_pack_that_has_moved_is_said_in_the_header_and_stays_chosen(window, tmp_path):
+    (store := Store(tmp_path)).save_settings(pack=str(tmp_path / "moved away"))
+    with (
+        Daemon(tmp_path, USES_STORED_PACK="1") as daemon,
+        Settings(window, daemon.remote.post("address")) as page,
+    ):
+        page.sees("The default pack is in use instead")
+        page.go("system")
+        page.choose("Device", "Always the processor")
+        page.sees("Loaded")
+        assert "in use instead" in page.text and store.setting("pack") == str(tmp_path / "moved away")
+        page.type("Folder of another pack", "~Downloads/pack", Keys.ENTER)
+        page.sees("Give the whole path")
+
+
 def folder_of(parent, name, files):
     for file, content in files.items():
         (path := parent / name / file).parent.mkdir(parents=True, exist_ok=True)

@@ -1,16 +1,20 @@
 """The commands that steer a daemon, with and without the PIN."""
 
 import http.server
+import io
 import itertools
 import json
 import threading
+from argparse import Namespace
 
 import aiohttp
 import pytest
 
+from memeveil.cli import pin
 from memeveil.desktop.remote import DaemonClient, NotRunning
 from memeveil.models.pack import DEFAULT_PACK
 from memeveil.server.address import Address
+from memeveil.store.credentials import credential_of
 from memeveil.store.store import Store
 from tests.support.daemon import PIN, Daemon, memeveil
 from tests.support.memes import captioned
@@ -53,6 +57,21 @@ async def test_every_command_that_loosens_asks_for_the_pin(tmp_path):
     for option in (["--model", DEFAULT_PACK], ["--models", tmp_path / "models"], ["--port", daemon.port + 1]):
         done = memeveil(tmp_path, "run", *option)
         assert done.returncode == 2 and "needs the PIN" in done.stderr, option
+
+
+def test_pin_set_asks_whose_each_profile_is(tmp_path, store, monkeypatch):
+    for profile in ("adult", "child"):
+        store.credentials.redeem(
+            credential_of(store.credentials.invite(profile)), profile.encode(), "Firefox"
+        )
+    monkeypatch.setenv("MEMEVEIL_HOME", str(tmp_path))
+    monkeypatch.setattr("sys.stdin", answers := io.StringIO("y\n\n"))
+    monkeypatch.setattr(answers, "isatty", lambda: True)
+    monkeypatch.setattr("getpass.getpass", lambda _prompt: PIN)
+    pin.main(Namespace(action="set"))
+    assert store.credentials.pin() and [name for name, each in store.profiles().items() if each.trusted] == [
+        "adult"
+    ]
 
 
 def test_a_token_in_use_is_replaced_only_on_request(tmp_path):

@@ -139,4 +139,5 @@ if __name__ == "__main__":
     from tests.support import fast_judge
 
     judge = fast_judge.FastJudge(Path(os.environ["MEMEVEIL_HOME"]))
-    sys.exit(run_daemon(FAST_PACK, lambda *_: judge, build_parser().parse_args(["run", *sys.argv[1:]])))
+    pack = None if "USES_STORED_PACK" in os.environ else FAST_PACK
+    sys.exit(run_daemon(pack, lambda *_: judge, build_parser().parse_args(["run", *sys.argv[1:]])))
