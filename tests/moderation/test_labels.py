@@ -3,6 +3,7 @@ from pathlib import PurePosixPath
 
 import pytest
 
+from memeveil.cli.batch import labels_in
 from memeveil.moderation.labels import categories_to_train, harmful_or_not, read_labels
 from memeveil.moderation.tables import LabelError
 from tests.support.workbooks import workbook
@@ -121,6 +122,16 @@ def test_problems_are_named_by_row(rows, named):
     with pytest.raises(LabelError) as caught:
         with_table("labels.csv", text([["file", "label"], *rows]))
     assert named in str(caught.value)
+
+
+def test_one_image_under_fine_and_another_label_is_named_before_anything_is_judged(tmp_path):
+    for name, content in {"fine/a.png": b"one", "hate/b.png": b"two", "spam/c.png": b"two"}.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_bytes(content)
+    assert len(labels_in(tmp_path)) == 3
+    (tmp_path / "spam/c.png").write_bytes(b"one")
+    with pytest.raises(LabelError, match=r"fine/a\.png is labelled fine and spam/c\.png harmful"):
+        labels_in(tmp_path)
 
 
 def to_train(**counts):

@@ -5,6 +5,7 @@ import os
 import stat
 import sys
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
@@ -20,8 +21,9 @@ from memeveil.home import models_folder
 from memeveil.judge import limits
 from memeveil.judge.errors import Unjudgeable
 from memeveil.models.pack import Pack
-from memeveil.moderation.labels import Labelled, read_labels
+from memeveil.moderation.labels import Labelled, read_labels, refuse_conflicts
 from memeveil.policy.profile import DEFAULT_PROFILE
+from memeveil.service.cache import content_hash
 from memeveil.service.household import Household
 from memeveil.service.queue import JobPriority
 from memeveil.service.service import Service, Verdict, Viewer
@@ -82,7 +84,13 @@ def labels_in(folder: Path) -> dict[PurePosixPath, Labelled]:
     if not folder.is_dir():
         raise CommandError(f"{folder} is not a folder.")
     names = [PurePosixPath(path.relative_to(folder).as_posix()) for path in files_in([folder])]
-    return read_labels(names, lambda name: (folder / name).read_bytes())
+    labels, images = read_labels(names, lambda name: (folder / name).read_bytes()), []
+    for name, entry in labels.items():
+        with suppress(Unjudgeable):  # It is named when its turn comes.
+            if content := read_image(folder / name):
+                images.append((str(name), content_hash([content]), not entry.is_fine))
+    refuse_conflicts(images)
+    return labels
 
 
 def judge_all(

@@ -23,9 +23,7 @@ def main(arguments: Namespace) -> int:
     judged = judge_all(service, viewer, arguments.folder, list(labels))
     service.household.reload()  # Judging took a while, and the settings may have changed meanwhile.
     profile = service.household.profile(viewer.profile)
-    examples = [
-        Example(labels[name], verdict.scores, str(name), verdict.hash) for name, verdict in judged.items()
-    ]
+    examples = [Example(labels[name], verdict.scores) for name, verdict in judged.items()]
     proposal = propose(examples, service.pack, profile, arguments.false_alarms)
     tuned = msgspec.structs.replace(profile, categories=profile.categories | proposal.changes)
     chart, file = arguments.out / "misses-and-false-alarms.svg", arguments.out / "proposed-profile.toml"

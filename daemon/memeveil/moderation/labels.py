@@ -31,6 +31,10 @@ class Labelled:
     # Where the label stands, for messages.
     place: str
 
+    @property
+    def is_fine(self) -> bool:
+        return (_meaning(self.label) or _own_category(self.label)) == FINE
+
 
 def read_labels(
     names: list[PurePosixPath], content_of: Callable[[PurePosixPath], bytes]
@@ -59,7 +63,7 @@ def read_labels(
 
 def harmful_or_not(labelled: dict[PurePosixPath, Labelled]) -> dict[PurePosixPath, bool]:
     meanings = {name: _meaning(entry.label) for name, entry in labelled.items()}
-    refuse(
+    _refuse(
         f"{entry.place}: {entry.label!r} is not a known label. Use fine or harmful."
         for name, entry in labelled.items()
         if meanings[name] is None
@@ -73,7 +77,7 @@ def categories_to_train(labelled: dict[PurePosixPath, Labelled]) -> dict[PurePos
     """Returns each image's category. An unknown label is a new one if it is common, and otherwise a slip."""
     found = {name: _meaning(entry.label) or _own_category(entry.label) for name, entry in labelled.items()}
     counts = Counter(found.values())
-    refuse(
+    _refuse(
         f"{entry.place}: {entry.label!r} is not a known label. One of your own is a word "
         f"in the letters a to z, with at least {LEAST_TO_TRAIN} images."
         for name, entry in labelled.items()
@@ -83,12 +87,22 @@ def categories_to_train(labelled: dict[PurePosixPath, Labelled]) -> dict[PurePos
         raise LabelError(
             f"It takes images labelled fine, and others. The labels are: {', '.join(counts) or 'none'}."
         )
-    refuse(
+    _refuse(
         f"It takes at least {LEAST_TO_TRAIN} images of each label, and {category} has {count}."
         for category, count in counts.items()
         if count < LEAST_TO_TRAIN
     )
     return found
+
+
+def refuse_conflicts(images: list[tuple[str, str, bool]]) -> None:
+    """Names each image that is both fine and harmful. Takes each one's name, content hash and harmfulness."""
+    fine = {key: name for name, key, is_harmful in images if not is_harmful}
+    _refuse(
+        f"{fine[key]} is labelled fine and {name} harmful, but they are the same image."
+        for name, key, is_harmful in images
+        if is_harmful and key in fine
+    )
 
 
 def require_enough(harmful: list[bool]) -> None:
@@ -145,7 +159,7 @@ def _matched(table: Table, names: list[PurePosixPath], title: str) -> dict[PureP
         for text, cause in table.strays
         if files_named(text) - found.keys() - {PurePosixPath(title)}
     ]
-    refuse(problems)
+    _refuse(problems)
     return found
 
 
@@ -153,7 +167,7 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def refuse(problems: Iterable[str]) -> None:
+def _refuse(problems: Iterable[str]) -> None:
     """Raises LabelError with the first few problems, if there are any."""
     if distinct := list(dict.fromkeys(problems)):
         more = len(distinct) - MOST_PROBLEMS_NAMED

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from memeveil.models.pack import Pack
-from memeveil.moderation.labels import refuse, require_enough
+from memeveil.moderation.labels import refuse_conflicts, require_enough
 from memeveil.policy.profile import OFF, PRESETS, Profile
 
 # The share of the fine examples that may be flagged.
@@ -90,7 +90,7 @@ def propose(examples: list[Example], pack: Pack, profile: Profile, budget: float
     each category goes back as near to the profile's as it can for no loss: that the examples lack some harm
     does not mean that the community does.
     """
-    _refuse_conflicts(examples)
+    refuse_conflicts([(entry.name, entry.hash, entry.harmful) for entry in examples if entry.hash])
     require_enough([entry.harmful for entry in examples])
     categories = pack.manifest.categories
     if any(not entry.scores.keys() >= set(categories) for entry in examples):
@@ -147,15 +147,6 @@ def propose(examples: list[Example], pack: Pack, profile: Profile, budget: float
         best = nearer_to_now(best, name)
     thresholds = {name: pack.thresholds(rate)[name] for name, rate in best.rates.items()}
     return Proposal(int(harmful.sum()), fine, budget, walk(math.inf), now, presets, best, thresholds)
-
-
-def _refuse_conflicts(examples: list[Example]) -> None:
-    fine = {entry.hash: entry.name for entry in examples if entry.hash and not entry.harmful}
-    refuse(
-        f"{fine[entry.hash]} is labelled fine and {entry.name} harmful, but they are the same image."
-        for entry in examples
-        if entry.harmful and entry.hash in fine
-    )
 
 
 def _strictness(rate: float) -> str:

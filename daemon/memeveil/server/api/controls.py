@@ -101,6 +101,7 @@ def settings(call: Call) -> object:
             "folder": "" if pack.folder == DEFAULT_PACK else str(pack.folder),
             "id": pack.id,
             "categories": pack.manifest.categories,
+            "languages": pack.manifest.languages,
             "points": sorted(pack.manifest.operating_points, key=lambda point: point.false_alarm_rate),
             "topic_alarms": pack.manifest.topics.ordinary_images_flagged if pack.manifest.topics else {},
         },

@@ -41,11 +41,15 @@ export function expectations(profile) {
   const { ready_made, pack } = state.settings;
   const topics = ready_made.filter((topic) => profile.topics.includes(topic));
   const alarms = topics.length === ready_made.length ? pack.topic_alarms.any : undefined;
+  const languages = pack.languages.map(
+    (code) => new Intl.DisplayNames("en", { type: "language" }).of(code) ?? code,
+  );
   const points = [
     Object.keys(profile.categories).length > 0
       ? "Its categories are set one by one; the Filter page says what each catches."
       : `${catches(point)} ${mistakes(point)}`,
-    "Those figures come from memes like the ones it learnt from. It catches fewer of other kinds, and only in English.",
+    "Those figures come from memes like the ones it learnt from. It catches fewer of other kinds.",
+    languages.length > 0 && `It understands only ${new Intl.ListFormat("en-GB").format(languages)}.`,
     topics.length > 0 &&
       `How much it catches of ${new Intl.ListFormat("en-GB").format(topics)} is unmeasured.` +
         (alarms === undefined ? "" : ` Those topics blur ${percent(alarms)} of ordinary images.`),

@@ -76,7 +76,7 @@ import { say } from "./dom.js";
  * @property {string[]} ready_made
  * @property {string} device
  * @property {{name: string, folder: string, id: string, categories: string[], points: Point[],
- *   topic_alarms: Record<string, number>}} pack
+ *   languages: string[], topic_alarms: Record<string, number>}} pack
  */
 
 export const state = {
