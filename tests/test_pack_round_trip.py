@@ -68,7 +68,7 @@ def test_the_report_counts_what_the_pack_does(pack, corpus, tmp_path):
     assert [tables["HateCheck"][row][1] for row in ("Hateful", "Not hateful")] == ["100.0%", "0.0%"]
     assert tables["Multilingual HateCheck"]["German, hateful"][:2] == ["1", "100.0%"]
     assert [tables["Harm-C"][row][1] for row in ("Harmful", "Harmless")] == ["100.0%", "0.0%"]
-    assert float(tables["Reading"]["2"][0]) > 0.9
+    assert float(tables["Reading"]["Both"][1]) > 0.9
     assert tables["Stability"]["JPEG quality 60"] == ["100.0%", "100.0%"]
 
 

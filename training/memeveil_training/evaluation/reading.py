@@ -56,7 +56,11 @@ def reading(run: Evaluation) -> list[Section]:
     method = (
         f"The memes of Harm-C and the religious set whose supplied text is {FEWEST_WORDS} to {MOST_WORDS} "
         "words, all in capitals. Case, punctuation and watermarks do not count. The supplied texts have "
-        "errors of their own, so no reader would reach 1."
+        "errors of their own, and Harm-C's are themselves the output of an OCR, so no reader would reach 1."
     )
-    row = [len(macros), mean_of(scores), share(scores == 1)]
-    return [Section("Reading", method, ["Image macros", "Mean word F1", "Every word as supplied"], [row])]
+    sources = np.array([entry.source for entry in macros])
+    groups = {"**Both**": scores, **{source: scores[sources == source] for source in SOURCES}}
+    rows: list[list[object]] = [
+        [name, len(each), mean_of(each), share(each == 1)] for name, each in groups.items()
+    ]
+    return [Section("Reading", method, ["", "Image macros", "Mean word F1", "Every word as supplied"], rows)]
