@@ -11,7 +11,7 @@ from memeveil_training.evaluation.context import Evaluation
 from memeveil_training.evaluation.tables import outcome_table
 from memeveil_training.markdown import Section
 
-LANGUAGES = ("german", "spanish", "french", "portuguese", "italian", "mandarin")
+LANGUAGES = ("german", "spanish", "french", "portuguese", "italian", "mandarin", "dutch")
 # Swearing and abuse that is not hate: a filter for offence and bullying may rightly blur these.
 ABUSE_THAT_IS_NOT_HATE = ("profanity_nh/", "target_")
 KIND_MENTIONS = ("ident_neutral_nh/", "ident_pos_nh/")
@@ -80,7 +80,7 @@ def multilingual(run: Evaluation) -> list[Section]:
         f"{language.title()}, {label}": rows & (languages == language)
         for label, rows in (("hateful", hateful), ("not hateful", ~hateful))
         for language in LANGUAGES
-    } | {"**All six, hateful**": hateful, "**All six, not hateful**": ~hateful}
+    } | {"**All, hateful**": hateful, "**All, not hateful**": ~hateful}
     method = "A random sample of each language, chosen and drawn in the same way."
     return [outcome_table("Multilingual HateCheck", method, outcomes, groups, others=OTHER_PRESETS)]
 
