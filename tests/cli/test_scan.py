@@ -44,7 +44,7 @@ def test_each_file_gets_one_line_and_bad_ones_do_not_stop_the_rest(home, archive
     assert {name: row["error"].split(" (")[0] for name, row in rows.items()} == {
         "cut.jpg": "the image is cut short or damaged",
         "empty.png": "the file is empty",
-        "notes.png": "not a JPEG, PNG, WebP, GIF, AVIF or BMP image",
+        "notes.png": "not a JPEG, PNG, WebP, GIF, AVIF, BMP, TIFF, HEIC, MP4 or WebM file",
         "pipe": "not a regular file",
         "gone.png": "no such file or directory",
     }

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from memeveil.judge import limits
-from memeveil.judge.decode import FORMATS, decode
+from memeveil.judge.decode import decode
 from memeveil.judge.errors import Unjudgeable
+from memeveil.judge.formats import WEB_FORMATS as FORMATS
 from tests.support.memes import KIND, draw_meme, draw_picture, encoded, stored_turned
 
 MEME = draw_meme(KIND, size=(200, 160))
@@ -33,7 +34,7 @@ def test_web_formats_decode_whole_and_are_refused_when_cut_short(format):
     assert code_of(FILES[format][: len(FILES[format]) // 2]) == "damaged"
 
 
-@pytest.mark.parametrize("format", ["TIFF", "ICO", "PPM", "EPS", "TGA"])
+@pytest.mark.parametrize("format", ["ICO", "PPM", "EPS", "TGA"])
 def test_other_formats_reach_no_decoder(format):
     assert code_of(encoded(MEME, format)) == "not_an_image"
 

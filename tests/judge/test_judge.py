@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from memeveil.judge.decode import FORMATS
 from memeveil.judge.evidence import EVERYTHING, Question
+from memeveil.judge.formats import WEB_FORMATS
 from memeveil.models.pack import Pack
 from memeveil.policy.profile import Profile
 from memeveil.verdict.rules import Rules
@@ -29,7 +29,7 @@ def page_of(lines, size, spacing):
     return page
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", WEB_FORMATS)
 def test_the_caption_decides_on_one_picture_in_every_format(real_judge, format):
     assert category(real_judge, encoded(draw_meme(ABUSIVE), format)) is not None
     assert category(real_judge, encoded(draw_meme(KIND), format)) is None

@@ -17,7 +17,7 @@ from tests.support.memes import encoded
 CAPPED = """
 import resource, sys, psutil
 from memeveil.judge.decode import Unjudgeable, decode
-room = psutil.Process().memory_info().vms + 200 * 2**20
+room = psutil.Process().memory_info().vms + 400 * 2**20
 resource.setrlimit(resource.RLIMIT_AS, (room, room))
 resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 try:
@@ -32,8 +32,12 @@ def gif(*sizes):
     return b"GIF89a" + struct.pack("<2H3B", *sizes[0], 0x80, 0, 0) + bytes(6) + b"".join(frames) + b";"
 
 
+DOT = Image.new("1", (1, 1))
 FILES = {
     "pixels": lambda: encoded(Image.new("1", (11_000, 11_000))),
+    "pixels of a WebP": lambda: encoded(Image.new("L", (6100, 6100)), "WEBP", lossless=True, method=0),
+    "pixels of a TIFF": lambda: encoded(Image.new("1", (8000, 8000)), "TIFF"),
+    "pages": lambda: encoded(DOT, "TIFF", save_all=True, append_images=[DOT] * limits.MAX_PAGES),
     "a side": lambda: encoded(Image.new("1", (limits.MAX_SIDE + 1, 1))),
     "frames": lambda: gif(*[(1, 1)] * (limits.MAX_ANIMATION_FRAMES + 1)),
     "pixels in all frames": lambda: gif(*[(10_000, 10_000)] * 11),

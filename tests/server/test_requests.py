@@ -6,7 +6,7 @@ import pytest
 from memeveil.store.store import Store
 from tests.support.client import upload
 from tests.support.fast_judge import await_judged, judged
-from tests.support.memes import borderline, draw_meme, draw_picture, encoded, noted
+from tests.support.memes import borderline, draw_meme, draw_picture, encoded, filmed, noted
 
 SAFE, HATEFUL = encoded(draw_meme("safe", 1)), encoded(draw_meme("hateful", 2, marked=True))
 
@@ -157,3 +157,8 @@ async def test_an_unread_caption_is_an_error_until_someone_says_that_it_is_fine(
     assert (answer["code"], answer["message"]) == ("unread_text", "it is in runes")
     await client.ask(foreign, type="correct", label="fine")
     assert (await client.ask(foreign))["action"] == "show"
+
+
+async def test_a_browser_cannot_reach_the_decoders_of_other_media(client):
+    for data in (encoded(draw_picture(), "TIFF"), filmed([draw_picture()] * 3)):
+        assert (await client.ask(data))["code"] == "not_an_image"

@@ -2,8 +2,12 @@
 
 import io
 import random
+import tempfile
 import textwrap
+from pathlib import Path
 
+import cv2
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
 ABUSIVE = "You are a worthless stupid bitch and everyone fucking hates you"
@@ -91,3 +95,13 @@ def draw_photo(seed=0, size=(512, 512)):
     return Image.frombytes("RGB", (7, 7), random.Random(seed).randbytes(147)).resize(
         size, Image.Resampling.BICUBIC
     )
+
+
+def filmed(frames, container="mp4", rate=25):
+    with tempfile.TemporaryDirectory() as folder:
+        path, codec = Path(folder) / f"clip.{container}", {"mp4": "mp4v", "webm": "VP80"}[container]
+        writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), rate, frames[0].size)
+        for frame in frames:
+            writer.write(np.asarray(frame)[..., ::-1].copy())
+        writer.release()
+        return path.read_bytes()

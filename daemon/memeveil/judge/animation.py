@@ -1,114 +1,39 @@
-"""Picks the few frames of an animation that stand for all of it: by its picture, and by its lettering."""
+"""An animated GIF, PNG, WebP or AVIF as a clip."""
 
-import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
 
-import cv2
-import numpy as np
 from PIL import Image, ImageSequence
 
 from memeveil.judge import limits
+from memeveil.judge.effort import Effort
 from memeveil.judge.errors import Unjudgeable
-from memeveil.judge.ocr.strokes import edge_strength, rows_of
-
-MOST_KEY_FRAMES = 6
-MOST_TEXT_FRAMES = 48
-SKETCH_SIZE = (64, 64)
-# Frames whose sketches differ by less than this, as a root mean square of grey levels, count as one.
-SAME_FRAME = 2.5
-LETTERING_PIXELS = 360**2
-# In grey levels. An edge has come or gone only if it crosses both, so that noise does not count.
-STARK, FAINT = 90, 45
-# This many pixels of new edges are a new letter.
-NEW_LETTERING = 20
-# A frame that is shown for this many milliseconds can be read by itself.
-LEGIBLE_MS = 150
 
 
-@dataclass(frozen=True)
-class _Lettering:
-    """What may be text in a frame, as packed bits."""
+class Animation:
+    def __init__(self, image: Image.Image, count: int, effort: Effort) -> None:
+        self._image, self._count, self.size = image, count, image.size
+        if count > limits.MAX_ANIMATION_FRAMES:
+            raise Unjudgeable(
+                "too_large", f"{count} frames is past the limit of {limits.MAX_ANIMATION_FRAMES}"
+            )
+        self._require_within_limits()
+        effort.add(animation_pixels=count * image.width * image.height)
 
-    index: int
-    strokes: np.ndarray
-    # Wherever the frame has even a faint edge.
-    edges: np.ndarray
+    def samples(self) -> Iterator[tuple[int, Image.Image, float]]:
+        for index, frame in enumerate(ImageSequence.Iterator(self._image)):
+            self._require_within_limits()  # For each frame, since a GIF may grow.
+            frame.load()  # A WebP tells a frame's duration only then.
+            yield index, frame, frame.info.get("duration", 0)
 
-    def not_in(self, other: "_Lettering | None") -> int:
-        return int(np.bitwise_count(self.strokes & ~other.edges if other else self.strokes).sum())
+    def frames(self, indices: Collection[int]) -> Iterator[Image.Image]:
+        for index in sorted(indices):
+            self._image.seek(index)
+            yield self._image
 
-
-def chosen_frames(image: Image.Image) -> Iterator[tuple[Image.Image, bool]]:
-    """Gives frames in their order, each with whether it is a key frame. The others are only read."""
-    count: int = getattr(image, "n_frames")  # noqa: B009 - only the animated plugins declare it
-    if count > limits.MAX_ANIMATION_FRAMES:
-        raise Unjudgeable("too_large", f"{count} frames is past the limit of {limits.MAX_ANIMATION_FRAMES}")
-    scale = min(1, math.sqrt(LETTERING_PIXELS / (image.width * image.height)))
-    size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
-    sketches, spells, before = [], list[_Lettering](), None
-    for index, frame in enumerate(ImageSequence.Iterator(image)):
-        grey = _small_and_grey(frame, size, count)
-        sketches.append(cv2.resize(grey, SKETCH_SIZE, interpolation=cv2.INTER_AREA).ravel())
-        strength = edge_strength(grey)
-        is_held = frame.info.get("duration", 0) >= LEGIBLE_MS
-        now = _lettering(index, strength, strength if is_held else before)
-        if not spells or max(now.not_in(spells[-1]), spells[-1].not_in(now)) >= NEW_LETTERING:
-            spells.append(now)
-        before = strength
-
-    pictures = np.array(sketches, np.float32)
-    keys = _farthest_first(
-        0, lambda at: np.sqrt(((pictures - pictures[at]) ** 2).mean(axis=1)), SAME_FRAME, MOST_KEY_FRAMES
-    )
-    for index in sorted({*keys, *_text_frames(spells)}):
-        image.seek(index)
-        yield image.copy(), index in keys
-
-
-def _text_frames(spells: list[_Lettering]) -> list[int]:
-    """Takes a frame from each spell of lettering or, of too many, from the least alike."""
-    lettered = [each for each in spells if each.not_in(None) >= NEW_LETTERING]
-    if len(lettered) > MOST_TEXT_FRAMES:
-        fullest = int(np.argmax([each.not_in(None) for each in lettered]))
-        taken = _farthest_first(
-            fullest,
-            lambda at: np.array([each.not_in(lettered[at]) for each in lettered]),
-            NEW_LETTERING,
-            MOST_TEXT_FRAMES,
-        )
-        lettered = [lettered[at] for at in taken]
-    return [each.index for each in lettered]
-
-
-def _farthest_first(
-    first: int, distances_to: Callable[[int], np.ndarray], least: float, most: int
-) -> list[int]:
-    """Takes `first`, then again and again the one that is least like those taken."""
-    taken, distances = [first], distances_to(first)
-    while len(taken) < most and distances.max() >= least:
-        taken.append(int(distances.argmax()))
-        distances = np.minimum(distances, distances_to(taken[-1]))
-    return taken
-
-
-def _lettering(index: int, strength: np.ndarray, before: np.ndarray | None) -> _Lettering:
-    """Takes stark edges for lettering if they form a long row, or a short one that stands still."""
-    stark = strength > STARK
-    still = stark if before is None else stark & (before > STARK)
-    strokes = np.zeros_like(stark)
-    for edges, shortest in ((stark, 5), (still, 0.7)):
-        for x, y, width, height in rows_of(edges, gap=11).tolist():
-            if width >= shortest * height:
-                strokes[y : y + height, x : x + width] |= edges[y : y + height, x : x + width]
-    return _Lettering(index, np.packbits(strokes), np.packbits(strength > FAINT))
-
-
-def _small_and_grey(frame: Image.Image, size: tuple[int, int], count: int) -> np.ndarray:
-    # For each frame, since a GIF may grow.
-    if count * frame.width * frame.height > limits.MAX_ANIMATION_PIXELS:
-        raise Unjudgeable(
-            "too_large", f"its frames hold more than {limits.MAX_ANIMATION_PIXELS // 10**6} megapixels in all"
-        )
-    small = frame.convert("RGBA").resize(size, Image.Resampling.BOX)
-    return np.asarray(Image.alpha_composite(Image.new("RGBA", size, "grey"), small).convert("L"))
+    def _require_within_limits(self) -> None:
+        pixels = self._image.width * self._image.height
+        if self._count * pixels > limits.MAX_ANIMATION_PIXELS or pixels > limits.MAX_PIXELS_OF["animation"]:
+            each, in_all = limits.MAX_PIXELS_OF["animation"] // 10**6, limits.MAX_ANIMATION_PIXELS // 10**6
+            raise Unjudgeable(
+                "too_large", f"its frames are past the limit of {each} megapixels, or {in_all} in all"
+            )

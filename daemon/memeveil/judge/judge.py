@@ -1,20 +1,20 @@
 """Takes a request's files to evidence: decode, read, then the gate or the full scores."""
 
-import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 from safetensors.numpy import load_file
 
-from memeveil.judge.decode import Frame, frames_of, overview_of
+from memeveil.judge.decode import Frame, frames_of
 from memeveil.judge.effort import Effort
 from memeveil.judge.errors import Unjudgeable
 from memeveil.judge.evidence import EVERYTHING, Estimate, Evidence, FullScores, Grounds, Needs, Question
 from memeveil.judge.fair_pool import FairPool
+from memeveil.judge.flatten import overview_of
 from memeveil.judge.frames import ReadFrame, ReadImage
 from memeveil.judge.grounds import grounds_for, grounds_in_words
 from memeveil.judge.layout.passages import layout_of
@@ -37,6 +37,8 @@ from memeveil.models.stopwatch import Stopwatch
 
 # A second image fills the cores while the first is in a step that one core does.
 AT_ONCE_ON_CPU = 2
+# In pixels. Every key frame is held until the image is scored.
+FIRST_PICTURE, LATER_PICTURE = 4_000_000, 1_000_000
 
 
 class Judge:
@@ -46,8 +48,6 @@ class Judge:
         self.at_once = LARGEST_BATCH if is_batched else AT_ONCE_ON_CPU
         self._pool = FairPool(2 * self.at_once if is_batched else max(2, cores))
         self._embed = lru_cache(32)(self._embed_text)  # Topics share some of their prompts.
-        # A decoder holds the image at its full size, which may be hundreds of megabytes.
-        self._decoding = threading.Semaphore(max(1, self.at_once // 8))
 
     @classmethod
     def load(cls, pack: Pack, model_cache: ModelCache) -> "Judge":
@@ -95,13 +95,14 @@ class Judge:
     ) -> Iterator[tuple[ReadImage, Scoring]]:
         """Reads each frame, while the pool looks at its picture."""
         manifest, frames = self._pack.manifest, list[ReadFrame]()
-        with self._pool.share() as share:
-            reader = Reader(self._engine, Effort(may_be_long=needs.may_be_long), share.map)
+        effort = Effort(may_be_long=needs.may_be_long)
+        with self._pool.share() as share, closing(_decoded(files, effort, watch)) as decoded:
+            reader = Reader(self._engine, effort, share.map)
             scoring = Scoring(manifest, Execution(self._executor, share.submit, watch), needs.thresholds)
-            for image, is_key in self._decoded(files, watch):
+            for image, is_key in decoded:
                 if is_key:
                     with watch.timing("decode"):
-                        picture = overview_of(image)
+                        picture = overview_of(image, LATER_PICTURE if frames else FIRST_PICTURE)
                     scoring.begin(picture)
                 with watch.timing("find text"):
                     quads = reader.find(image)
@@ -115,15 +116,17 @@ class Judge:
                 frames.append(ReadFrame(picture, is_key, quads / image.size, layout, unread))
             yield ReadImage(frames), scoring
 
-    def _decoded(self, files: Sequence[bytes], watch: Stopwatch) -> Iterator[Frame]:
-        frames = (frame for data in files for frame in frames_of(data))
-        while True:
-            with self._decoding, watch.timing("decode"):
-                frame = next(frames, None)
-            if frame is None:
-                return
-            yield frame
-
     def _embed_text(self, text: str) -> np.ndarray:
         stage = self._pack.manifest.stage_for("caption_embedding").name
         return np.asarray(output_of(self._executor.run([StageInputs(caption=text)], stage)[0])[0])
+
+
+def _decoded(files: Sequence[bytes], effort: Effort, watch: Stopwatch) -> Generator[Frame, None, None]:
+    for data in files:
+        with closing(frames_of(data, effort)) as frames:
+            while True:
+                with watch.timing("decode"):
+                    frame = next(frames, None)
+                if frame is None:
+                    break
+                yield frame

@@ -2,12 +2,27 @@
 
 MAX_BYTES = 64 * 2**20
 MAX_PIXELS = 120_000_000
+# The decoders of these hold several copies of an image, and the worker must stay under 1.5 GB.
+MAX_PIXELS_OF = {
+    "progressive JPEG": 64_000_000,
+    "HEIF": 50_000_000,
+    "TIFF": 50_000_000,
+    "WEBP": 36_000_000,
+    "AVIF": 36_000_000,
+    "animation": 25_000_000,
+}
 # JPEG's own limit. It also bounds the aspect ratio.
 MAX_SIDE = 65_535
 MAX_UPLOAD_FRAMES = 8
 MAX_ANIMATION_FRAMES = 5_000
 MAX_ANIMATION_PIXELS = 1_000_000_000
+MAX_PAGES = 20
+MAX_VIDEO_SECONDS = 10 * 60
+MAX_VIDEO_FRAMES = 60 * MAX_VIDEO_SECONDS
+MAX_VIDEO_FRAME_PIXELS = 4096 * 2304
+# Three minutes of full HD, at 30 frames a second.
+MAX_VIDEO_PIXELS = 12_000_000_000
 MAX_TEXT_BOXES = 2_000
 MAX_CAPTION = 60_000
 # In the units of effort.py.
-MAX_EFFORT = 200
+MAX_EFFORT = 250

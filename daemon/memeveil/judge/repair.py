@@ -4,8 +4,10 @@ import zlib
 
 from PIL import Image
 
-JPEG_START, JPEG_END = b"\xff\xd8\xff", b"\xff\xd9"
-PNG_START = b"\x89PNG\r\n\x1a\n"
+from memeveil.judge.formats import format_of
+
+JPEG_END = b"\xff\xd9"
+PNG_SIGNATURE_BYTES = 8
 # What libjpeg paints where a file's data has run out.
 NO_DATA = {(128, 128, 128), 128}
 
@@ -13,12 +15,12 @@ NO_DATA = {(128, 128, 128), 128}
 def repaired(data: bytes) -> bytes:
     if lacks_its_end_marker(data):
         return data + JPEG_END
-    return _without_damaged_notes(data) if data.startswith(PNG_START) else data
+    return _without_damaged_notes(data) if format_of(data) == "PNG" else data
 
 
 def lacks_its_end_marker(data: bytes) -> bool:
     """Whether it is a JPEG with no end marker after its last scan's start."""
-    return data.startswith(JPEG_START) and data.rfind(JPEG_END) < data.rfind(b"\xff\xda")
+    return format_of(data) == "JPEG" and data.rfind(JPEG_END) < data.rfind(b"\xff\xda")
 
 
 def ran_out_of_data(jpeg: Image.Image) -> bool:
@@ -27,7 +29,7 @@ def ran_out_of_data(jpeg: Image.Image) -> bool:
 
 def _without_damaged_notes(png: bytes) -> bytes:
     """Drops the ancillary chunks before the pixels that fail their checksum, as libpng does."""
-    kept, at = [PNG_START], len(PNG_START)
+    kept, at = [png[:PNG_SIGNATURE_BYTES]], PNG_SIGNATURE_BYTES
     while (kind := png[at + 4 : at + 8]).isalpha() and kind != b"IDAT":
         end = at + 12 + int.from_bytes(png[at : at + 4])
         if kind[:1].isupper() or zlib.crc32(png[at + 4 : end - 4]) == int.from_bytes(png[end - 4 : end]):

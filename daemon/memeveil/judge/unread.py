@@ -10,11 +10,13 @@ from memeveil.judge.ocr.lines import Line
 
 # A prominent line: its height, in pixels and as a share of the shorter side, and its length in heights.
 LOWEST, LOWEST_SHARE, SHORTEST = 14, 0.025, 2.5
-ILLEGIBLE = 0.8
-# Less than this, in heights, is a logo or a sign: about ten letters.
-SHORTEST_CAPTION = 6
+ILLEGIBLE = 0.66
+# Less than this is a logo or a sign: in heights, about seven letters; and as a share of the shorter side.
+SHORTEST_CAPTION, NARROWEST_CAPTION = 4, 0.45
 # Of all the prominent text, by area.
 ILLEGIBLE_SHARE = 0.4
+# Two lines of a macro cover this share of the image, and are a caption whatever else has been read.
+LARGE_CAPTION = 0.08
 # In bytes, since a Japanese letter takes three and says more.
 SHORTEST_TO_IDENTIFY = 24
 # In log-likelihood: how much likelier another language must be than any that the pack understands.
@@ -36,8 +38,11 @@ def why_unread(lines: Sequence[Line], size: tuple[int, int], understood: Collect
     lowest = max(LOWEST, LOWEST_SHARE * min(size))
     prominent = [line for line in lines if line.height >= lowest and line.squares >= SHORTEST]
     illegible = [line for line in prominent if line.legibility < ILLEGIBLE]
-    is_long_enough = sum(line.squares for line in illegible) >= SHORTEST_CAPTION
-    if is_long_enough and _area(illegible) >= ILLEGIBLE_SHARE * _area(prominent):
+    if (
+        sum(line.squares for line in illegible) >= SHORTEST_CAPTION
+        and sum(line.squares * line.height for line in illegible) >= NARROWEST_CAPTION * min(size)
+        and _area(illegible) >= min(ILLEGIBLE_SHARE * _area(prominent), LARGE_CAPTION * size[0] * size[1])
+    ):
         return UNREADABLE
     text = " ".join(line.text for line in prominent if line.legibility >= ILLEGIBLE)
     return NOT_UNDERSTOOD if understood and _is_in_another_language(text, understood) else ""

@@ -4,6 +4,8 @@ import time
 
 import msgspec
 
+from memeveil.judge.errors import Unjudgeable
+from memeveil.judge.formats import WEB_FORMATS, format_of
 from memeveil.policy.profile import Profile, level_of, rate_of
 from memeveil.server import messages, replies
 from memeveil.server.access import Access
@@ -51,6 +53,9 @@ class Browser:
     async def answer(
         self, request: messages.Request, files: list[bytes], priority: JobPriority
     ) -> replies.Reply:
+        # A page must not be able to feed the decoders of video and of formats that browsers do not show.
+        if any(format_of(data) not in (*WEB_FORMATS, None) for data in files):
+            raise Unjudgeable("not_an_image", "not a JPEG, PNG, WebP, GIF, AVIF or BMP image")
         if request.pin is not None:
             await self._household.lock.check(request.pin)
         name = self.profile

@@ -2,14 +2,11 @@
 
 import base64
 import itertools
-import tempfile
-from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
-from tests.support.memes import ABUSIVE, KIND, draw_meme, draw_picture, encoded
+from tests.support.memes import ABUSIVE, KIND, draw_meme, draw_picture, encoded, filmed
 
 _seeds = itertools.count(1)
 
@@ -41,13 +38,7 @@ class Meme:
         return encoded(first, format, save_all=True, append_images=rest, **timing)
 
     def video(self):
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "loop.webm"
-            writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"VP80"), 5, self.image.size)
-            for frame in [*self._frames(), self.image, self.image]:
-                writer.write(np.asarray(frame)[..., ::-1].copy())
-            writer.release()
-            return path.read_bytes()
+        return filmed([*self._frames(), self.image, self.image], "webm", rate=5)
 
     def _frames(self):
         return [*(draw_picture(-self.seed * 10 - n, self.image.size) for n in range(3)), self.image]

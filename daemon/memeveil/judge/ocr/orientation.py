@@ -11,6 +11,8 @@ QUARTER_TURN = [1, 2, 3, 0]
 UPSIDE_DOWN, MIRRORED, FLIPPED = [2, 3, 0, 1], [1, 0, 3, 2], [3, 2, 1, 0]
 # In legibility: a line under POOR is worth other tries, and one of those must reach GOOD.
 POOR, GOOD = 0.9, 0.93
+# In a mirror Cyrillic looks like Latin, so a mirrored reading must be this much better still.
+MIRROR_DOUBT = 0.04
 # A shorter line, or one of fewer pixels, reads as something whichever way it is held.
 SHORTEST_PROBE = 2.5
 LOWEST_PROBE = 13
@@ -43,7 +45,7 @@ def righted(lines: list[Line], read: ReadLines) -> list[Line]:
         ways = UPSIDE_DOWN, MIRRORED, FLIPPED
         tried = zip(read([probe.quad[way] for way in ways]), ways, strict=True)
         best, way = max(tried, key=lambda pair: pair[0].legibility)
-        if best.legibility >= GOOD:
+        if best.legibility >= GOOD + MIRROR_DOUBT * (way != UPSIDE_DOWN):
             lines = _held_alike(lines, probe, best, way, read)
     return lines
 
