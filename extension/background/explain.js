@@ -22,6 +22,12 @@ export async function showReasons(file, answer) {
   await chrome.windows.create({ url, type: "popup", width: 440, height: 680 });
 }
 
+/** Opens the page on where to find help. It needs no PIN, and the daemon is not told. */
+export async function showHelp() {
+  const url = chrome.runtime.getURL("ui/help.html");
+  await chrome.windows.create({ url, type: "popup", width: 440, height: 560 });
+}
+
 /** @param {string} token */
 export async function reasonsFor(token) {
   const entry = pending.get(token);

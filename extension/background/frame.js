@@ -1,7 +1,7 @@
 // Serves the content script of one frame.
 
 import { download } from "./download.js";
-import { showReasons } from "./explain.js";
+import { showHelp, showReasons } from "./explain.js";
 import { filesOf, toDataUrl } from "./files.js";
 import { injectInto, reachShadows } from "./injection.js";
 import { changeProfile, requireConnection, showUncheckedUntilBack } from "./link.js";
@@ -123,6 +123,8 @@ export class Frame {
       case "show-unread":
         if (this.place.private) throw new Failure("private");
         return changeProfile({ unread: "show" });
+      case "find-help":
+        return showHelp();
       case "show-unchecked":
         return canShowUnchecked() && showUncheckedUntilBack();
       case "reach-frames":
@@ -149,9 +151,13 @@ export class Frame {
 }
 
 /**
- * @param {{action: import("./messages.js").Verdict["action"], category: string | null, hash: string}} answer
+ * @param {object} answer
+ * @param {import("./messages.js").Verdict["action"]} answer.action
+ * @param {string | null} answer.category
+ * @param {string} answer.hash
+ * @param {boolean} [answer.offers_help]
  * @returns {import("./messages.js").Verdict}
  */
-function toVerdict({ action, category, hash }) {
-  return { action, label: categoryLabel(category), hash };
+function toVerdict({ action, category, hash, offers_help = false }) {
+  return { action, label: categoryLabel(category), hash, offersHelp: offers_help };
 }

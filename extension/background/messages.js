@@ -50,7 +50,14 @@
  * @typedef {({files: string[]} | {url: string}) & {shape?: Size}} Material
  */
 
-/** @typedef {{action: "show" | "label" | "blur" | "hide", label: string, hash: string}} Verdict */
+/**
+ * @typedef {object} Verdict
+ * @property {"show" | "label" | "blur" | "hide"} action
+ * @property {string} label
+ * @property {string} hash
+ * @property {boolean} offersHelp
+ */
+
 /** @typedef {{blocked: number, shown: number, waiting: number, unchecked: number}} Counts */
 
 /**
@@ -59,7 +66,7 @@
  *   | {type: "explain" | "ask", material: Material}
  *   | {type: "correct", material: Material, label: "fine" | "harmful"}
  *   | {type: "download", url: string}
- *   | {type: "show-unread"}
+ *   | {type: "show-unread" | "find-help"}
  *   | {type: "reveal" | "allow-site" | "show-unchecked" | "reach-shadows" | "reach-frames"}} FrameRequest
  */
 

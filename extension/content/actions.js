@@ -32,6 +32,8 @@ function describe(picture) {
   const words = { title: verdict?.label || "Not checked", detail: problem?.reason ?? "" };
   /** @type {Action[]} */
   const actions = [];
+  if (verdict?.offersHelp && state !== "revealed")
+    actions.push({ text: "Find help", run: () => backgroundPort.request({ type: "find-help" }) });
   const isShut = mode.locked && (state === "blocked" || state === "unchecked");
   // Only the daemon can check the PIN.
   if (isShut && !mode.epoch) return { ...words, actions };

@@ -32,7 +32,7 @@ const CHIP_STYLE = `
   }
   .unchecked .title::before { border: 2px dashed var(--warning); background: none; }
   .detail { color: var(--muted); font-size: 12px; }
-  .actions { display: flex; gap: 4px; justify-content: center; margin-top: 6px; }
+  .actions { display: flex; flex-wrap: wrap; gap: 4px; justify-content: center; margin-top: 6px; }
   .actions:empty, .detail[data-text=""] { display: none; }
 
   button {

@@ -8,7 +8,9 @@ from tests.browser.rig.screen import Screen
 from tests.browser.rig.web import Web
 from tests.support.daemon import Daemon
 
-DEFAULTS = {"paused": False, "preset": "balanced", "unchecked": "veil", "waiting": "veil", "topics": []}
+DEFAULTS = {"paused": False, "preset": "balanced", "topics": []} | dict.fromkeys(
+    ["unchecked", "unread", "waiting"], "veil"
+)
 
 
 @pytest.fixture(scope="session")

@@ -166,6 +166,16 @@ def test_an_unread_caption_is_covered_and_one_click_shows_all_such_but_no_other(
     browser.expect(harmful, "blocked")
 
 
+def test_a_cover_over_self_harm_offers_help(browser):
+    meme, other = Meme(True), Meme(True)
+    meme.file = lambda _format="PNG": noted(meme.image, caption="a joke about suicide")
+    browser.set(topics=["self-harm"])
+    browser.show(meme, other)
+    until(lambda: sorted("Find help" in chip["buttons"] for chip in browser.chips()), [False, True])
+    browser.press("Find help")
+    until(lambda: "findahelpline.com" in browser.inspect("explanation", None, "/ui/help.html"))
+
+
 def test_chips_work_in_a_modal_dialog_and_stay_under_a_header(browser):
     behind, inside = Meme(True), Meme(True)
     header = (

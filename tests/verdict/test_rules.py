@@ -42,3 +42,11 @@ def test_an_unread_caption_is_never_fine_but_can_still_be_flagged():
     for scores in (FullScores({"hate": 0}), Estimate({"hate": 0}, {"hate": 0})):
         with pytest.raises(Unjudgeable, match="why"):
             rules.decision_for(evidence(scores, unread="why"), {})
+
+
+def test_self_harm_is_told_even_where_its_topic_is_off():
+    pack = replace(
+        FAST_PACK, manifest=msgspec.structs.replace(FAST_PACK.manifest, trained_topics={"self-harm": 0.8})
+    )
+    seen = [evidence(FullScores({"hate": 0.9}, {"self-harm": score})) for score in (0.7, 0.9)]
+    assert [Rules(pack, Profile()).is_about_self_harm(each, {}) for each in seen] == [False, True]

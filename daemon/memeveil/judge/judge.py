@@ -61,7 +61,8 @@ class Judge:
 
     @property
     def provider(self) -> str:
-        encoders = (stage.name for stage in self._pack.manifest.every_stage if not stage.reads_stages)
+        needed = self._executor.needed[self._pack.manifest.stage_for("scores").name]
+        encoders = (stage.name for stage in needed if not stage.reads_stages)
         return " and ".join(sorted({self._executor.sessions[name].provider for name in encoders}))
 
     def judge(self, files: list[bytes], needs: Needs = EVERYTHING) -> Evidence:

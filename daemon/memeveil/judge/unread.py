@@ -12,11 +12,11 @@ from memeveil.judge.ocr.lines import Line
 LOWEST, LOWEST_SHARE, SHORTEST = 14, 0.025, 2.5
 ILLEGIBLE = 0.66
 # Less than this is a logo or a sign: in heights, about seven letters; and as a share of the shorter side.
-SHORTEST_CAPTION, NARROWEST_CAPTION = 4, 0.45
+SHORTEST_CAPTION, NARROWEST_CAPTION = 4, 0.38
 # Of all the prominent text, by area.
 ILLEGIBLE_SHARE = 0.4
-# Two lines of a macro cover this share of the image, and are a caption whatever else has been read.
-LARGE_CAPTION = 0.08
+# Lines this high, as a share of the shorter side, and this long in all are a caption whatever else was read.
+LARGE_SHARE, LARGE_CAPTION = 0.06, 10
 # In bytes, since a Japanese letter takes three and says more.
 SHORTEST_TO_IDENTIFY = 24
 # In log-likelihood: how much likelier another language must be than any that the pack understands.
@@ -38,10 +38,11 @@ def why_unread(lines: Sequence[Line], size: tuple[int, int], understood: Collect
     lowest = max(LOWEST, LOWEST_SHARE * min(size))
     prominent = [line for line in lines if line.height >= lowest and line.squares >= SHORTEST]
     illegible = [line for line in prominent if line.legibility < ILLEGIBLE]
-    if (
+    large = sum(line.squares for line in illegible if line.height >= LARGE_SHARE * min(size))
+    if large >= LARGE_CAPTION or (
         sum(line.squares for line in illegible) >= SHORTEST_CAPTION
         and sum(line.squares * line.height for line in illegible) >= NARROWEST_CAPTION * min(size)
-        and _area(illegible) >= min(ILLEGIBLE_SHARE * _area(prominent), LARGE_CAPTION * size[0] * size[1])
+        and _area(illegible) >= ILLEGIBLE_SHARE * _area(prominent)
     ):
         return UNREADABLE
     text = " ".join(line.text for line in prominent if line.legibility >= ILLEGIBLE)

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from memeveil.models.executor import Executor
-from memeveil.models.manifest import Output, Stage
+from memeveil.models.manifest import EMBEDDING_ROLES, Output, Stage
 from memeveil.models.model_cache import ModelCache
-from memeveil.models.session import OnnxSession
+from memeveil.models.session import LazySession, OnnxSession, Session
 
 
 def open_stage(stage: Stage, pack_folder: Path, model_cache: ModelCache, threads: int) -> OnnxSession:
@@ -20,8 +21,16 @@ def open_stage(stage: Stage, pack_folder: Path, model_cache: ModelCache, threads
 def load_executor(
     stages: Sequence[Stage], pack_folder: Path, model_cache: ModelCache, threads: int
 ) -> Executor:
-    """Gives each encoder `threads` threads."""
+    """Gives each encoder `threads` threads. One that only topics need is opened when it is first run."""
+    read = {feed.stage for stage in stages for feed in stage.inputs.values() if isinstance(feed, Output)}
+
+    def session_of(stage: Stage) -> Session:
+        open_it = partial(open_stage, stage, pack_folder, model_cache, threads)
+        is_for_topics = stage.role in EMBEDDING_ROLES.values() and stage.name not in read
+        return LazySession(open_it) if is_for_topics else open_it()
+
     with ThreadPoolExecutor(2) as pool:
-        sessions = pool.map(lambda stage: open_stage(stage, pack_folder, model_cache, threads), stages)
-    named = {stage.name: session for stage, session in zip(stages, sessions, strict=True)}
-    return Executor(stages, named, pack_folder, model_cache.file_for)
+        sessions = {
+            stage.name: each for stage, each in zip(stages, pool.map(session_of, stages), strict=True)
+        }
+    return Executor(stages, sessions, pack_folder, model_cache.file_for)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -93,3 +94,21 @@ class OnnxSession:
         if not all(np.isfinite(output).all() for output in outputs.values()):
             raise DeviceLost("its 16-bit arithmetic overflowed")
         return outputs
+
+
+class LazySession:
+    """Takes no memory until it is first run."""
+
+    def __init__(self, open_session: Callable[[], Session]) -> None:
+        self._open, self._opening = cache(open_session), threading.Lock()
+
+    @property
+    def provider(self) -> str:
+        return self._session().provider
+
+    def run(self, feed: Feed) -> Outputs:
+        return self._session().run(feed)
+
+    def _session(self) -> Session:
+        with self._opening:
+            return self._open()

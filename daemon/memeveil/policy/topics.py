@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+SELF_HARM = "self-harm"
 MOST_TOPICS = 50
 LONGEST_TOPIC = 80
 # A pack may be trained on these. Otherwise each is matched by any of its phrases, since one abstract word
@@ -9,7 +10,7 @@ LONGEST_TOPIC = 80
 READY_MADE = {
     "sexual content": ("porn", "nude woman", "naked man", "having sex"),
     "gore": ("bloody wound", "mutilated corpse", "beheading"),
-    "self-harm": ("self harm", "suicide", "cutting myself"),
+    SELF_HARM: ("self harm", "suicide", "cutting myself"),
     "violence": ("mass shooting", "massacre", "terrorist attack"),
     "drugs": ("cocaine", "heroin", "marijuana"),
 }

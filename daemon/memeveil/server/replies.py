@@ -73,6 +73,7 @@ class Verdict(Reply):
     revision: int
     action: Action | Literal["show"]
     category: str | None
+    offers_help: bool
 
 
 class Reasons(Reply):

@@ -102,7 +102,9 @@ class Browser:
 
 def _verdict(request_id: int, verdict: Verdict) -> replies.Verdict:
     decision = verdict.decision
-    return replies.Verdict(request_id, verdict.hash, verdict.revision, decision.action, decision.category)
+    return replies.Verdict(
+        request_id, verdict.hash, verdict.revision, decision.action, decision.category, verdict.offers_help
+    )
 
 
 def _changed(profile: Profile, request: messages.Set) -> Profile:

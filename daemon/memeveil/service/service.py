@@ -43,6 +43,8 @@ class Verdict:
     decision: Decision
     scores: dict[str, float]
     evidence: Evidence
+    # It is flagged and about self-harm, so its cover should say where to find help.
+    offers_help: bool = False
 
     @property
     def is_estimated(self) -> bool:
@@ -187,7 +189,8 @@ class Service:
         rules = Rules(self.pack, profile, viewer.site)
         scores = rules.scores(self._copies(evidence, viewer), self.evidence.topics)
         decision = rules.decide(scores, self._correction(key, evidence, viewer))
-        return Verdict(key, self.revision(viewer.profile), decision, scores, evidence)
+        offers_help = decision.flagged and rules.is_about_self_harm(evidence, scores)
+        return Verdict(key, self.revision(viewer.profile), decision, scores, evidence, offers_help)
 
     def _copies(self, evidence: Evidence, viewer: Viewer) -> list[Evidence]:
         return [evidence, *([] if viewer.detached else self.evidence.cache.larger_copies(evidence.likeness))]

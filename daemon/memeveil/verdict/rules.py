@@ -10,7 +10,7 @@ from memeveil.judge.topics import Topic
 from memeveil.models.pack import Pack
 from memeveil.policy.decide import TOPIC, Decision, Label, against_threshold, decide
 from memeveil.policy.profile import OFF, Profile
-from memeveil.policy.topics import phrases_of
+from memeveil.policy.topics import SELF_HARM, phrases_of
 
 UNREAD_TEXT = "unread_text"
 
@@ -65,6 +65,13 @@ class Rules:
         decision = self.decide(self.scores([evidence], embedded))
         require_read(decision, [evidence])
         return decision
+
+    def is_about_self_harm(self, evidence: Evidence, scores: Scores) -> bool:
+        """Whether that topic matches. A pack that is trained on it tells even where the topic is off."""
+        threshold = self.pack.manifest.trained_topics.get(SELF_HARM)
+        if threshold and isinstance(evidence.scores, FullScores):
+            return evidence.scores.topics[SELF_HARM] >= threshold
+        return scores.get(TOPIC + SELF_HARM, 0) >= 0.5
 
     def question_for(self, category: str) -> Question | None:
         """Says what to ask the judge about a decision's category, if it has a part in it."""

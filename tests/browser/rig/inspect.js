@@ -94,11 +94,9 @@ async function openBehind(url) {
   await chrome.tabs.create({ windowId: (await pageTab()).windowId, url, active: false });
 }
 
-/** The text of the window that says why, after a click on the selector's element. */
-function explanation(selector) {
-  const page = chrome.extension
-    .getViews()
-    .find(({ location }) => location.pathname === "/ui/why.html")?.document;
+/** The text of the window that says why, or of another, after a click on the selector's element. */
+function explanation(selector, path = "/ui/why.html") {
+  const page = chrome.extension.getViews().find(({ location }) => location.pathname === path)?.document;
   if (selector) page.querySelector(selector).click();
   return page?.body?.innerText.replace(/\s+/g, " ").trim() ?? "";
 }
