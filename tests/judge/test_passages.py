@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 from memeveil.judge.boxes import Box
-from memeveil.judge.layout.passages import Passage, Word, layout_of, sentences_of
+from memeveil.judge.frames import ReadFrame, ReadImage
+from memeveil.judge.layout.passages import Layout, Passage, Word, layout_of, sentences_of
 from memeveil.judge.layout.subtitles import joined
 from tests.support.lines import line_at
 from tests.support.memes import draw_photo
@@ -127,3 +128,24 @@ def test_a_standing_title_stays_out_of_the_changing_words():
     ]
     whole, sentences = joined(frames)
     assert (whole.text, [each.text for each in sentences]) == ("my channel you vile pig", ["you vile pig"])
+
+
+def animation_of(*texts, unread=()):
+    layouts = [Layout(each, [each], {}) for each in map(as_passage, texts)]
+    return ReadImage(
+        [ReadFrame(PAGE, True, None, each, "why" * (at in unread)) for at, each in enumerate(layouts)]
+    )
+
+
+def test_a_short_subtitle_is_judged_alone_too_but_a_word_or_an_unfinished_line_is_not():
+    def texts(*frames):
+        return {each.text for each in animation_of(*frames).passages}
+
+    assert texts("have a nice day", "go kill yourself", "see you") >= {"go kill yourself"}
+    assert texts("you", "kill", "it on stage") == {"it on stage", "you kill it on stage"}
+    assert texts("I hate women", "I hate women being put down") == {"I hate women being put down"}
+
+
+def test_a_fading_frame_does_not_make_an_animation_unread():
+    assert animation_of("one", "two", "", "three", unread=[2]).unread == ""
+    assert animation_of("", "title", "", unread=[2]).unread == "why"

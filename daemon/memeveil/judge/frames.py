@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-from memeveil.judge.layout.passages import Layout, Passage, distinct
+from memeveil.judge.layout.passages import SHORTEST_PART, Layout, Passage, distinct
 from memeveil.judge.layout.subtitles import joined
 from memeveil.models.preprocess import StageInputs
 
@@ -44,23 +44,25 @@ class ReadImage:
 
     @cached_property
     def passages(self) -> dict[Passage, ReadFrame]:
-        """Each with the first frame that shows it. Those that only begin a later one are left out."""
-        shown = {each: frame for frame in reversed(self.frames) for each in frame.layout.passages}
-        sentences = dict.fromkeys(self._joined[1], self.frames[0])
-        pieces = {word for sentence in sentences for word in sentence.words}
-        typed_on = {
-            each
-            for frame, after in zip(self.frames, self.frames[1:], strict=False)
+        """Each with the first frame that shows it. Those that are only a piece of another are left out."""
+        sentences = self._joined[1]
+        joined_words = {word for sentence in sentences for word in sentence.words}
+        shown = {
+            each: frame
+            for frame, after in zip(self.frames, [*self.frames[1:], None], strict=True)
             for each in frame.layout.passages
-            if any(
-                other.text.startswith(each.text) and other.text != each.text
-                for other in after.layout.passages
-            )
-        }
-        finished = [each for each in shown if each not in typed_on and not pieces.issuperset(each.words)]
-        shown |= sentences
-        return {each: shown[each] for each in distinct([*finished, *sentences])}
+            if not (len(each.words) < SHORTEST_PART and joined_words.issuperset(each.words))
+            and not (after and any(_goes_on_from(each, other) for other in after.layout.passages))
+        } | dict.fromkeys(sentences, self.frames[0])
+        return {each: shown[each] for each in distinct(shown)}
 
     @property
     def unread(self) -> str:
-        return next((frame.unread for frame in self.frames if frame.unread), "")
+        """Why its caption is not understood. A few illegible frames are those in which the words fade."""
+        causes = [frame.unread for frame in self.frames if frame.unread]
+        read = sum(bool(frame.layout.whole.words) and not frame.unread for frame in self.frames)
+        return causes[0] if causes and 2 * len(causes) >= read else ""
+
+
+def _goes_on_from(start: Passage, later: Passage) -> bool:
+    return later.text != start.text and later.text.startswith(start.text)

@@ -34,8 +34,8 @@ class Block:
 
 def blocks_of(pieces: list[Placed], is_ruled_off: Callable[[Line, Line], bool]) -> list[Block]:
     """Gives them from the top down. `is_ruled_off` tells whether an edge runs between two lines."""
-    left, top, right, bottom = np.array([piece.box for piece in pieces]).T
-    heights = np.array([piece.line.height for piece in pieces])
+    left, top, right, bottom = np.array([piece.box for piece in pieces], np.float32).T
+    heights = np.array([piece.line.height for piece in pieces], np.float32)
     lower, higher = np.minimum.outer(heights, heights), np.maximum.outer(heights, heights)
     across = np.maximum.outer(left, left) - np.minimum.outer(right, right)
     down = np.maximum.outer(top, top) - np.minimum.outer(bottom, bottom)

@@ -13,7 +13,7 @@ from memeveil.judge.ocr.engine import Engine
 from memeveil.judge.ocr.levelling import angle_to_try, found_turned, legible_letters
 from memeveil.judge.ocr.lines import Line, size_of
 from memeveil.judge.ocr.orientation import lengthwise, righted
-from memeveil.judge.ocr.small_print import with_small_print
+from memeveil.judge.ocr.small_print import find_small_print, merged
 
 # As `map`, perhaps on several threads.
 Spread = Callable[[Callable[[np.ndarray], Line], Iterable[np.ndarray]], Iterable[Line]]
@@ -30,7 +30,9 @@ class Reader:
         scale = self._engine.overview_scale(image.size)
         self._effort.add(pixels=image.width * image.height * scale**2)
         quads = _within_limit(self._engine.detect(image, scale))
-        return _within_limit(with_small_print(quads, image, scale, self._engine, self._effort))
+        return _within_limit(
+            merged(quads, _within_limit(find_small_print(image, scale, self._engine, self._effort)))
+        )
 
     def read(self, image: Image.Image, quads: np.ndarray) -> list[Line]:
         """Gives the lines of the text that `find` found, with those that cannot be read."""

@@ -7,6 +7,7 @@ from PIL import Image
 from memeveil.judge.effort import Effort
 from memeveil.judge.ocr.engine import Engine
 from memeveil.judge.ocr.strokes import edge_strength, rows_of
+from memeveil.models.preprocess import NO_TEXT
 
 # An overview at this scale or more misses nothing that is legible.
 FULL_VIEW = 0.85
@@ -20,12 +21,10 @@ SHORTEST_ROW = 4
 GRID = 8
 
 
-def with_small_print(
-    quads: np.ndarray, image: Image.Image, scale: float, engine: Engine, effort: Effort
-) -> np.ndarray:
-    """Adds to the `quads` that the overview found at `scale`, and mends those of small text."""
+def find_small_print(image: Image.Image, scale: float, engine: Engine, effort: Effort) -> np.ndarray:
+    """Gives the corners of the text that an overview at `scale` may have missed or misjudged."""
     if scale >= FULL_VIEW:
-        return quads
+        return NO_TEXT
     rows = _low_rows(image, round(LOW_ROW / scale))
     patches = [
         (patch, float(np.clip(CLEAR_ROW / height, scale, LARGEST_SCALE)))
@@ -33,7 +32,7 @@ def with_small_print(
     ]
     effort.add(pixels=sum((x1 - x0) * (y1 - y0) * closer**2 for (x0, y0, x1, y1), closer in patches))
     found = [engine.detect(image.crop(patch), closer) + patch[:2] for patch, closer in patches]
-    return _merged(quads, np.concatenate(found, dtype=np.float32)) if found else quads
+    return np.concatenate([NO_TEXT, *found])
 
 
 def _low_rows(image: Image.Image, highest: int) -> np.ndarray:
@@ -65,11 +64,11 @@ def _patches(rows: np.ndarray, size: tuple[int, int]) -> list[tuple[tuple[int, i
     return patches
 
 
-def _merged(coarse: np.ndarray, fine: np.ndarray) -> np.ndarray:
+def merged(coarse: np.ndarray, fine: np.ndarray) -> np.ndarray:
     """Where both looks found text, keeps the closer one, unless it saw only a part."""
     low, high = coarse.min(axis=1)[:, None], coarse.max(axis=1)[:, None]
     fine_low, fine_high = fine.min(axis=1)[None], fine.max(axis=1)[None]
     shared = (np.minimum(high, fine_high) - np.maximum(low, fine_low)).clip(0)
     is_same = (shared > 0.5 * np.minimum(high - low, fine_high - fine_low)).all(axis=2)
     is_replaced = (shared[..., 0] * is_same).sum(axis=1) >= 0.8 * (high - low)[:, 0, 0]
-    return np.concatenate([coarse[~is_replaced], fine[~is_same[~is_replaced].any(axis=0)]])
+    return np.concatenate([coarse[~is_replaced], fine[~is_same[~is_replaced].any(axis=0)]], dtype=np.float32)
