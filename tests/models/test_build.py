@@ -1,3 +1,4 @@
+import time
 from pathlib import Path
 
 import numpy as np
@@ -101,3 +102,9 @@ def test_one_huge_token_does_not_crush_the_others(tmp_path):
     tokens = (RNG.random((1, 4, 256)) * [[1], [1], [1], [1000]]).astype(np.float32)
     [output] = runtime.open_session(tmp_path / "small.onnx").run(None, {"x": tokens})
     assert np.linalg.norm((output - tokens @ layer)[0, :3]) < 0.03 * np.linalg.norm((tokens @ layer)[0, :3])
+
+
+def test_a_variant_is_chosen_by_a_clock_as_coarse_as_that_of_windows(stage, tmp_path, monkeypatch):
+    fine = time.thread_time
+    monkeypatch.setattr(build.time, "thread_time", lambda: int(fine() * 64) / 64)
+    assert variant_of(ModelCache(tmp_path / "models").model_for(stage, tmp_path)) in VARIANTS

@@ -19,6 +19,8 @@ from memeveil.models.smooth_quant import equalize_channels
 from memeveil.models.sources import Progress, fetch
 
 TIMED_ROUNDS = 5
+# In seconds. On Windows the clock ticks only 64 times a second, so one quick run would measure as nothing.
+SHORTEST_ROUND = 0.15
 # A less faithful variant must be this much faster, so that noise does not decide.
 WORTHWHILE_SPEEDUP = 1.3
 # What a stage is shown, to find its huge channels: clouds of colour this many cells across, and captions.
@@ -95,7 +97,9 @@ def _time_in_turn(models: list[Path]) -> dict[Path, float]:
     best = dict.fromkeys(models, float("inf"))
     for _ in range(TIMED_ROUNDS):
         for path, session in sessions.items():
-            start = time.thread_time()
-            session.run(None, feed)
-            best[path] = min(best[path], time.thread_time() - start)
+            start, runs = time.thread_time(), 0
+            while (taken := time.thread_time() - start) < SHORTEST_ROUND:
+                session.run(None, feed)
+                runs += 1
+            best[path] = min(best[path], taken / runs)
     return best

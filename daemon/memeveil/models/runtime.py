@@ -26,6 +26,7 @@ BATCH = "batch"
 ARENA = {"initial_chunk_size_bytes": 2**27, "max_dead_bytes_per_chunk": 2**16}
 
 _cpu_only = False
+ort.disable_telemetry_events()  # On Windows it ignores ORT_DISABLE_TELEMETRY.
 ort.set_default_logger_severity(3)
 ort.create_and_register_allocator(
     ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT),
