@@ -49,9 +49,7 @@ def main():
                 behind.append(seconds(next(memes)) / usual)
                 time.sleep(PAUSE_SECONDS)
     print(f"A meme usually takes {1000 * usual:.0f} ms. The chat took {chat.result():.1f} s.")
-    print(
-        f"Beside it, {len(behind)} memes took {median(behind):.1f} times as long, and {max(behind):.1f} at most."
-    )
+    print(f"{len(behind)} memes then took {median(behind):.1f} times as long, and {max(behind):.1f} at most.")
 
 
 if __name__ == "__main__":
