@@ -5,7 +5,25 @@ from pathlib import Path
 
 # What file managers and archivers leave in folders of pictures.
 SYSTEM_FILES = (".ds_store", "thumbs.db", "desktop.ini", "__macosx")
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".apng", ".webp", ".gif", ".avif", ".bmp")
+# Some of these cannot be judged. Such a file is then an error, and is never passed over.
+MEDIA_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jfif", ".png", ".apng", ".webp", ".gif", ".avif", ".bmp", ".tif", ".tiff"),
+    *(
+        ".heic",
+        ".heif",
+        ".jxl",
+        ".svg",
+        ".psd",
+        ".mp4",
+        ".m4v",
+        ".mov",
+        ".webm",
+        ".mkv",
+        ".avi",
+        ".wmv",
+        ".flv",
+    ),
+)
 
 
 def is_clutter(name: str) -> bool:
@@ -13,9 +31,13 @@ def is_clutter(name: str) -> bool:
     return name.startswith("._") or name.lower() in SYSTEM_FILES
 
 
+def is_named_like_media(name: str) -> bool:
+    return name.lower().endswith(MEDIA_SUFFIXES)
+
+
 def is_system_file(name: str) -> bool:
-    """Says whether a file or folder is clutter, or is hidden and not named like an image."""
-    return is_clutter(name) or (name.startswith((".", "~$")) and not name.lower().endswith(IMAGE_SUFFIXES))
+    """Says whether a file or folder is clutter, or is hidden and not named like media."""
+    return is_clutter(name) or (name.startswith((".", "~$")) and not is_named_like_media(name))
 
 
 def write_private(path: Path, content: bytes) -> None:

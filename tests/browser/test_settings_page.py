@@ -14,6 +14,7 @@ from memeveil.store.store import Store
 from tests.browser.rig.drivers import start_chromium
 from tests.browser.rig.settings import Settings
 from tests.browser.rig.waiting import until
+from tests.support.archives import zipped
 from tests.support.daemon import PIN, ROOT, Daemon
 from tests.support.memes import borderline, captioned, draw_meme, draw_picture, encoded
 
@@ -330,23 +331,26 @@ def test_a_moderator_tunes_and_makes_a_token(page, daemon, stored, tmp_path):
 def test_a_report_outlives_the_lock_and_its_marks_become_labels(page, daemon, tmp_path):
     cruel = draw_meme("cruel", 1, marked=True)
     files = {"=a.png": encoded(cruel), "sub/a again.jpg": encoded(cruel.resize((400, 400)), "JPEG")}
-    files |= {"kind.png": encoded(draw_picture(3)), "notes.txt": b"no image"}
+    files |= {"chat.zip": zipped({"kind.png": encoded(draw_picture(3))}), "notes.txt": b"no image"}
     daemon.lock()
     page.type("PIN", PIN, Keys.ENTER)
     page.go("moderate")
+    page.type("Choose a zip file", f"{folder_of(tmp_path, 'alone', files)}/chat.zip")
+    page.sees("The report on chat.zip holds 1 file.")
+    page.photograph("zip")
     daemon.hold()
     page.type(
         "Choose an archive",
         folder_of(tmp_path, "first", {f"{n}.png": captioned("other", n) for n in range(3)}),
     )
-    until(daemon.judged, 1)
+    until(daemon.judged, 2)
     page.type("Choose an archive", folder_of(tmp_path, "second", files))
     until(lambda: page.browser.run("return document.querySelector('progress').max"), 4)
     page.click("Lock")
     page.sees("Enter the PIN")
     daemon.release()
     page.type("PIN", PIN, Keys.ENTER)
-    page.sees("The report on second holds 4 of 4 files")
+    page.sees("The report on second holds 3 files. Hidden or not media, so passed over: 1")
 
     (report := tmp_path / "report.html").write_text(page.saved_by("Save the report"))
     page.driver.get(report.as_uri())
@@ -360,6 +364,6 @@ def test_a_report_outlives_the_lock_and_its_marks_become_labels(page, daemon, tm
     page.sees("Marked: 3")
     assert fits_a_phone(page, "report-phone")
     saved = page.saved_by("save").encode()
-    names = [PurePosixPath(name) for name in [*files, "labels.csv"]]
+    names = [PurePosixPath(name) for name in [*files, "chat/kind.png", "labels.csv"]]
     labels = {str(name): entry.label for name, entry in read_labels(names, lambda _: saved).items()}
-    assert labels == {"=a.png": "harmful", "sub/a again.jpg": "harmful", "kind.png": "fine"}
+    assert labels == {"=a.png": "harmful", "sub/a again.jpg": "harmful", "chat/kind.png": "fine"}

@@ -8,6 +8,7 @@ import pytest
 from memeveil.cli import batch, scan, scan_output
 from memeveil.cli.arguments import build_parser
 from memeveil.service.cache import EvidenceCache
+from tests.support.archives import zipped
 from tests.support.fast_judge import FAST_PACK, FastJudge, judged
 from tests.support.memes import borderline, captioned
 
@@ -116,3 +117,17 @@ def test_a_changed_file_or_setting_is_judged_afresh_and_a_damaged_journal_stops_
     journal.write_bytes(b"garbage" * 999)
     code, rows, said = run_scan(archive)
     assert (code, len(rows)) == (0, 5) and "start again" in said
+
+
+def test_an_archives_members_are_judged_and_what_is_not_media_is_no_error_unless_named(
+    run_scan, archive, tmp_path
+):
+    (archive / "chat.zip").write_bytes(zipped({"../a.png": captioned("cruel"), "chat.txt": b"words"}))
+    (archive / "notes.txt").write_text("words")
+    code, [row], said = run_scan("--report", tmp_path / "report.html", archive)
+    assert (code, row["path"], row["flagged"]) == (0, f"{archive}/chat.zip/../a.png", True)
+    assert (
+        "passed over: 2" in said and len(list(archive.iterdir())) == 2 and batch.count_under([archive]) == 3
+    )
+    code, [row], _ = run_scan(archive / "notes.txt")
+    assert code == 1 and row["error"].startswith("not a")

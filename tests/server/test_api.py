@@ -186,6 +186,10 @@ async def test_a_folder_of_hidden_files_gets_a_message_and_no_report(page):
     assert (await page.ok("POST report", archive | {"names": [".git/a.png", "...lol.jpg"]}))["names"] == [
         "...lol.jpg"
     ]
+    large = [
+        await page.ok("POST report-large-file", start, profile="adult") for start in (b"PK\x03\x04", b"words")
+    ]
+    assert "memeveil scan" in large[0]["rows"][0] and large[1] == {"rows": [], "passed_over": 1}
 
 
 @pytest.mark.parametrize("name", ["other", "broken"])

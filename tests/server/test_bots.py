@@ -12,6 +12,7 @@ import pytest
 from openapi_spec_validator import validate
 
 from memeveil.judge import limits
+from tests.support.archives import zipped
 from tests.support.daemon import ROOT
 from tests.support.fast_judge import CRASH
 from tests.support.memes import borderline, captioned
@@ -62,6 +63,19 @@ async def test_a_form_and_a_bare_body_get_the_same_verdict_with_reasons_on_reque
     assert await call(form(HATEFUL, explain="1")) == explained
     assert (await call(borderline(), explain="true"))["place"] is None
     assert (await call(form(borderline(), profile="Child")))["flagged"]
+
+
+async def test_an_archive_is_fine_only_if_all_of_its_media_were_judged(call):
+    mixed = await call(form(zipped({"a.png": HATEFUL, "b.png": b"words", "chat.txt": b"words"})))
+    assert (mixed["flagged"], mixed["passed_over"]) == (True, 1)
+    assert [(each["path"], each.get("code")) for each in mixed["files"]] == [
+        ("a.png", None),
+        ("b.png", "not_an_image"),
+    ]
+    assert (await call(zipped({"a.png": borderline()})))["flagged"] is False
+    assert (await call(zipped({"a.png": borderline(), "b.png": b"words"})))["message"].startswith("b.png: ")
+    assert (await call(zipped({"chat.txt": b"words"})))["code"] == "not_an_image"
+    assert (await call(zipped(dict.fromkeys(map(str, range(2001)), b""))))["code"] == "too_large"
 
 
 async def test_every_refusal_has_the_described_form(call, service, monkeypatch):

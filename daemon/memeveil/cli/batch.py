@@ -5,10 +5,10 @@ import os
 import stat
 import sys
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from rich.console import Console
 from rich.progress import track
@@ -21,6 +21,7 @@ from memeveil.home import models_folder
 from memeveil.judge import limits
 from memeveil.judge.errors import Unjudgeable
 from memeveil.models.pack import Pack
+from memeveil.moderation.archives import Found, Media, PassedOver, media_in, member_count
 from memeveil.moderation.labels import Labelled, read_labels, refuse_conflicts
 from memeveil.policy.profile import DEFAULT_PROFILE
 from memeveil.service.cache import content_hash
@@ -133,7 +134,42 @@ def files_in(paths: list[Path], on_hidden: Callable[[Path], None] = lambda _path
                 yield Path(entry.path)
 
 
+def media_under(paths: list[Path], leave_out: Callable[[Path], bool]) -> Iterator[Found]:
+    """Yields the media in files, folders and archives. A file that was itself named is never passed over."""
+    hidden: list[Path] = []
+    named = set(paths)
+    for path in files_in(paths, hidden.append):
+        if leave_out(path):
+            continue
+        try:
+            with _opened(path) as file:
+                for found in media_in(str(path), file):
+                    is_named = isinstance(found, PassedOver) and found.name == str(path) and path in named
+                    yield Media(found.name, read_image(path)) if is_named else found
+        except Unjudgeable as error:
+            yield Media(str(path), error)
+    yield from (PassedOver(str(path)) for path in hidden)
+
+
+def count_under(paths: list[Path]) -> int:
+    """Returns about how many things `media_under` will yield, and reads only archives' lists for that."""
+    hidden: list[Path] = []
+    count = 0
+    for path in files_in(paths, hidden.append):
+        count += 1
+        if path.suffix.lower() == ".zip":
+            with suppress(Unjudgeable), _opened(path) as file:
+                count += member_count(file) - 1
+    return count + len(hidden)
+
+
 def read_image(path: Path) -> bytes:
+    with _opened(path) as file:
+        return file.read(limits.MAX_BYTES + 1)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
     try:
         mode = path.stat().st_mode
         if stat.S_ISDIR(mode):
@@ -142,6 +178,6 @@ def read_image(path: Path) -> bytes:
         if not stat.S_ISREG(mode):
             raise Unjudgeable("unreadable", "not a regular file")
         with path.open("rb") as file:
-            return file.read(limits.MAX_BYTES + 1)
+            yield file
     except OSError as error:
         raise Unjudgeable("unreadable", str(error.strerror).lower()) from error

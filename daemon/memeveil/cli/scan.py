@@ -4,13 +4,14 @@ import asyncio
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from importlib import metadata
 from pathlib import Path
 
 import msgspec
 
-from memeveil.cli.batch import concurrently, files_in, read_image, service_for
+from memeveil.cli.batch import concurrently, count_under, media_under, service_for
 from memeveil.cli.errors import CommandError
 from memeveil.cli.report_file import ReportFile, source_folder
 from memeveil.cli.scan_journal import Result, ScanJournal
@@ -18,6 +19,7 @@ from memeveil.cli.scan_output import JsonLines, Output, Table
 from memeveil.home import cache_folder
 from memeveil.judge.errors import Unjudgeable
 from memeveil.models.pack import fingerprint
+from memeveil.moderation.archives import Media
 from memeveil.moderation.report import Report
 from memeveil.policy.profile import Profile
 from memeveil.policy.topics import tidy_topics
@@ -82,15 +84,21 @@ async def _scan(
             return await service.explain(files, viewer, JobPriority())
         return await service.judge(files, viewer, JobPriority()), None
 
-    async def judge(path: Path) -> Result:
-        files = [read_image(path)]
+    async def judge(media: Media) -> Result:
+        files = [media.read()]
         return await journal.result(content_hash(files), lambda: judge_anew(files))
 
+    def to_judge() -> Iterator[Media]:
+        for found in media_under(arguments.paths, lambda path: bool(report and report.is_at(path))):
+            if isinstance(found, Media):
+                yield found
+            else:
+                output.pass_over(found.name)
+
     await service.start()  # A first run has a bar of its own.
-    hidden: list[Path] = []
-    paths = (path for path in files_in(arguments.paths, hidden.append) if not (report and report.is_at(path)))
-    with output.progress(count=lambda: sum(1 for _ in files_in(arguments.paths))):
-        async for path, task in concurrently(service, paths, judge):
+    with output.progress(count=lambda: count_under(arguments.paths)):
+        async for media, task in concurrently(service, to_judge(), judge):
+            path = Path(media.name)
             try:
                 verdict, reasons = task.result()
             except Unjudgeable as error:
@@ -101,8 +109,3 @@ async def _scan(
                 output.verdict(path, verdict, reasons)
                 if report:
                     report.add(path, verdict)
-    if hidden:
-        print(
-            f"Hidden files and folders passed over: {len(hidden)}, such as {str(hidden[0])!r}.",
-            file=sys.stderr,
-        )

@@ -1,6 +1,7 @@
 """How `scan` prints. Each row appears as soon as its file is done."""
 
 import json
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,7 +19,8 @@ from memeveil.verdict.reasons import Reasons
 
 class Output(ABC):
     def __init__(self) -> None:
-        self.shown = self.flagged = self.errors = 0
+        self.shown = self.flagged = self.errors = self._passed_over = 0
+        self._first_passed_over = ""
         self._stdout, stderr = Console(highlight=False), Console(stderr=True)
         self._bar = Progress(
             BarColumn(),
@@ -36,6 +38,17 @@ class Output(ABC):
         with self._bar:
             yield
         self._finish()
+        if self._passed_over:
+            example = _printable(self._first_passed_over)
+            print(
+                f"Hidden or not media, so passed over: {self._passed_over}, such as {example}",
+                file=sys.stderr,
+            )
+
+    def pass_over(self, name: str) -> None:
+        self._passed_over += 1
+        self._first_passed_over = self._first_passed_over or name
+        self._bar.advance(self._task)
 
     def verdict(self, path: Path, verdict: Verdict, reasons: Reasons | None = None) -> None:
         self.flagged += verdict.decision.flagged
@@ -62,7 +75,7 @@ class Output(ABC):
 
     def _finish(self) -> None:
         if not self.shown + self.flagged + self.errors:
-            Console(stderr=True).print("No files were found.")
+            Console(stderr=True).print("No images or videos were found.")
 
 
 class JsonLines(Output):

@@ -140,7 +140,11 @@ def _matched(table: Table, names: list[PurePosixPath], title: str) -> dict[PureP
 
     def files_named(text: str) -> set[PurePosixPath]:
         path = PurePosixPath(text.replace("\\", "/"))
-        return {path} if path in known else candidates.get(_folded(str(path)), set())
+        # A report names an archive's members, which are in a folder of its name once it is unpacked.
+        spellings = _folded(str(path)), _folded(str(path)).replace(".zip/", "/")
+        return (
+            {path} if path in known else candidates.get(spellings[0]) or candidates.get(spellings[1], set())
+        )
 
     for row in table.rows:
         place, matches = f"{title}, {row.place}", files_named(row.file)

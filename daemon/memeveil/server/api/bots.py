@@ -6,10 +6,12 @@ from pathlib import Path
 
 import msgspec
 
+from memeveil.judge.errors import Unjudgeable
+from memeveil.moderation.archives import PassedOver, is_zip
 from memeveil.policy.profile import DEFAULT_PROFILE, profile_name
 from memeveil.server.address import HOST
 from memeveil.server.api.call import Call
-from memeveil.server.api.uploads import behind_browsers, uploaded
+from memeveil.server.api.uploads import Upload, behind_browsers, media_of, uploaded
 from memeveil.server.messages import Site
 from memeveil.service.service import Viewer
 
@@ -25,11 +27,40 @@ class _Options(msgspec.Struct):
 async def judge(call: Call) -> object:
     async with uploaded(call) as upload:
         options = msgspec.convert(upload.fields, _Options, strict=False)
-        viewer = Viewer(profile_name(options.profile), options.site, thorough=True)
-        if not options.explain:
-            return (await call.service.judge([upload.data], viewer, behind_browsers())).summary()
-        verdict, reasons = await call.service.explain([upload.data], viewer, behind_browsers())
+        if is_zip(upload.data):
+            return await _judge_archive(call, upload, options)
+        return await _judge_file(call, upload.data, options)
+
+
+async def _judge_file(call: Call, data: bytes, options: _Options) -> dict[str, object]:
+    viewer = Viewer(profile_name(options.profile), options.site, thorough=True)
+    if not options.explain:
+        return (await call.service.judge([data], viewer, behind_browsers())).summary()
+    verdict, reasons = await call.service.explain([data], viewer, behind_browsers())
     return verdict.summary() | msgspec.structs.asdict(reasons)
+
+
+async def _judge_archive(call: Call, upload: Upload, options: _Options) -> object:
+    """Judges each member. An archive is called fine only if all of its media were judged."""
+    files: list[dict[str, object]] = []
+    passed_over, failure = 0, None
+    async for found in media_of("", upload):
+        if isinstance(found, PassedOver):
+            passed_over += 1
+            continue
+        try:
+            files.append({"path": found.name} | await _judge_file(call, found.read(), options))
+        except Unjudgeable as error:
+            files.append({"path": found.name, "code": error.code, "message": error.message})
+            failure = failure or Unjudgeable(
+                error.code, f"{found.name}: {error}" if found.name else str(error)
+            )
+    if not files:
+        raise Unjudgeable("not_an_image", "it holds no image or video")
+    flagged = any(file.get("flagged") for file in files)
+    if failure and not flagged:
+        raise failure
+    return {"flagged": flagged, "files": files, "passed_over": passed_over}
 
 
 def openapi(call: Call) -> object:

@@ -5,17 +5,20 @@ The page sends a folder one file at a time, so the daemon opens no path and hold
 
 from pathlib import PurePosixPath
 
-from aiohttp import web
 from msgspec import Struct
 
-from memeveil.files import is_system_file
+from memeveil.files import is_named_like_media, is_system_file
 from memeveil.judge.errors import Unjudgeable
+from memeveil.judge.formats import format_of
+from memeveil.moderation.archives import PassedOver, is_zip
 from memeveil.moderation.labels import harmful_or_not, read_labels
 from memeveil.moderation.report import CLOSING, Report
 from memeveil.moderation.tune import Budget, Example, propose
 from memeveil.moderation.tune_plot import plot
 from memeveil.server.api.call import Call
 from memeveil.server.api.images import judge_upload
+from memeveil.server.api.uploads import behind_browsers, media_of, uploaded
+from memeveil.server.errors import TOO_LARGE
 from memeveil.service.errors import Refused
 from memeveil.service.service import Viewer
 
@@ -58,15 +61,37 @@ async def start_report(call: Call) -> object:
     return {"opening": call.caller.report.opening(), "closing": CLOSING, "names": names}
 
 
-async def report_row(call: Call) -> web.Response:
-    wanted, report = call.query(_File), call.caller.report
-    if report is None:
+async def report_rows(call: Call) -> object:
+    """Returns the rows for one file, which may be an archive, and how many files were passed over."""
+    wanted, report = call.query(_File), _report_of(call)
+    viewer, rows, passed_over = Viewer(wanted.profile, private=True, thorough=True), [], 0
+    async with uploaded(call) as upload:
+        async for found in media_of(wanted.name, upload):
+            if isinstance(found, PassedOver):
+                passed_over += 1
+                continue
+            try:
+                verdict = await call.service.judge([found.read()], viewer, behind_browsers())
+            except Unjudgeable as error:
+                rows.append(report.error_row(found.name, error.message))
+            else:
+                rows.append(report.row(found.name, verdict))
+    return {"rows": rows, "passed_over": passed_over}
+
+
+async def report_large_file(call: Call) -> object:
+    """Does as `report_rows` for a file that is too large to send, from its first bytes."""
+    name, start = call.query(_File).name, await call.request.read()
+    if not (format_of(start) or is_zip(start) or is_named_like_media(name)):
+        return {"rows": [], "passed_over": 1}
+    advice = "; `memeveil scan` reads a larger archive" if is_zip(start) else ""
+    return {"rows": [_report_of(call).error_row(name, TOO_LARGE + advice)], "passed_over": 0}
+
+
+def _report_of(call: Call) -> Report:
+    if call.caller.report is None:
         raise Refused("not_found", "No report has been started.")
-    try:
-        verdict = await judge_upload(call, Viewer(wanted.profile, private=True, thorough=True))
-    except Unjudgeable as error:
-        return web.Response(text=report.error_row(wanted.name, error.message))
-    return web.Response(text=report.row(wanted.name, verdict))
+    return call.caller.report
 
 
 async def labels(call: Call) -> object:

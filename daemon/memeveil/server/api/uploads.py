@@ -1,6 +1,7 @@
 """Reads an uploaded image: the whole body, or the one file of a multipart form."""
 
 import asyncio
+import io
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from aiohttp import BodyPartReader, web
 from aiohttp.http import HttpProcessingError
 
 from memeveil.judge import limits
+from memeveil.moderation.archives import MOST_UPLOADED_FILES, Found, media_in
 from memeveil.server.api.call import Call
 from memeveil.server.connection import STALL_SECONDS
 from memeveil.server.errors import TOO_LARGE
@@ -78,3 +80,10 @@ async def _content(part: BodyPartReader, most_bytes: int, too_large: Refused) ->
         if len(content) > most_bytes:
             raise too_large
     return bytes(content)
+
+
+async def media_of(name: str, upload: Upload) -> AsyncIterator[Found]:
+    """Yields the media in an upload. It unpacks in a thread, so that browsers are served meanwhile."""
+    found = media_in(name, io.BytesIO(upload.data), MOST_UPLOADED_FILES)
+    while each := await asyncio.to_thread(next, found, None):
+        yield each

@@ -5,7 +5,7 @@ import { button, row } from "./controls.js";
 import { h } from "./dom.js";
 import { state } from "./state.js";
 
-const MOST_BYTES = 64 * 2 ** 20;
+export const MOST_BYTES = 64 * 2 ** 20;
 const UNLOCK_CHECK_MS = 300;
 
 /** @param {File[]} files Returns them by their paths within the folder, cut off just past the limit. */
@@ -15,7 +15,7 @@ export const byName = (files) =>
       .map(
         (file) =>
           /** @type {[string, Blob]} */ ([
-            file.webkitRelativePath.replace(/^[^/]*\//, ""),
+            file.webkitRelativePath.replace(/^[^/]*\//, "") || file.name,
             file.slice(0, MOST_BYTES + 1),
           ]),
       )

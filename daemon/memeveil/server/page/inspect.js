@@ -40,7 +40,7 @@ export const inspectView = {
       "div",
       "drop",
       h("p", {}, "Drop an image here"),
-      filePicker("Choose an image", inspect, { accept: "image/*" }),
+      filePicker("Choose an image", inspect, { accept: "image/*,.heic,.heif,.tif,.tiff,.mp4,.mov,.webm" }),
       note("It is not kept."),
     );
     zone.ondragover = (event) => event.preventDefault();
