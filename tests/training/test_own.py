@@ -3,13 +3,16 @@
 import random
 
 import numpy as np
+import onnx
 import pytest
+from msgspec.structs import replace
 from PIL import Image
 
 from memeveil.models.executor import output_of
-from memeveil.models.manifest import OperatingPoint, Passages
+from memeveil.models.manifest import OperatingPoint, PackFile, Passages
 from memeveil.models.pack import Pack
 from memeveil.models.preprocess import StageInputs
+from memeveil.models.sources import checksum
 from memeveil_training.errors import TrainingError
 from memeveil_training.evaluation.judging import SCAN, Viewer
 from memeveil_training.features import Features
@@ -85,3 +88,20 @@ def test_a_folds_probe_has_not_seen_the_fold():
         for each, (_, rows) in zip(by_fold, folds, strict=True)
     ]
     assert np.concatenate(right).mean() < 0.7 < ((whole.scores(features) > 0.5) == labels).mean()
+
+
+def test_the_bases_trained_topics_pass_through(tmp_path):
+    base = build_tiny_pack(tmp_path, trained_topics={"gore": 0.5})
+    graph = onnx.load(path := tmp_path / "verdict.onnx")
+    graph.graph.node.append(onnx.helper.make_node("Neg", ["scores"], ["topics"]))
+    graph.graph.output.append(onnx.helper.make_tensor_value_info("topics", onnx.TensorProto.FLOAT, [None, 1]))
+    onnx.save(graph, path)
+    base.manifest.stages[-1] = replace(base.manifest.stages[-1], graph=PackFile(path.name, checksum(path)))
+    features, meme = Features(tmp_path, tmp_path), StageInputs(draw_meme("", 1), "a loser")
+    parts = parts_of(base.manifest, features.executor(base.manifest.stages), meme)
+    point = OperatingPoint(0.1, {"spam": 0.5}, 0, 0, {})
+    pack = with_probe(base, [*parts], Probe(np.zeros((3, 1)), np.zeros(1)), [point], tmp_path)
+    before, after = (
+        features.executor(pack.manifest.stages).run([meme], name)[0] for name in ("verdict", "own")
+    )
+    assert after["topics"] == before["topics"] != after["scores"]
