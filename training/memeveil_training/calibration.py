@@ -54,7 +54,7 @@ def operating_points(
         # It goes on from the last rung, so that a stricter setting never shows more.
         thresholds = descent.lower(rate, np.array(weights(rate) if weights else [1.0] * len(categories)))
         flags = scores >= thresholds
-        flagged, alone = flags.any(axis=1), dict(zip(categories, flags.T, strict=True))
+        flagged, alone = np.asarray(flags.any(axis=1)), dict(zip(categories, flags.T, strict=True))
         points.append(
             OperatingPoint(
                 rate,
@@ -80,7 +80,7 @@ def points_from_labels(
 ) -> list[OperatingPoint]:
     """Calibrates a pack that saw only memes. `targets` marks each category's memes, as columns."""
     return operating_points(
-        scores, categories, ~targets.any(axis=1), dict(zip(categories, targets.T, strict=True))
+        scores, categories, np.asarray(~targets.any(axis=1)), dict(zip(categories, targets.T, strict=True))
     )
 
 

@@ -63,7 +63,7 @@ class Outcomes:
         return np.array([each.unchecked for each in self.at(setting)], bool)
 
     def passed(self, setting: str = "balanced") -> np.ndarray:
-        return ~(self.flagged(setting) | self.unchecked(setting))
+        return np.asarray(~(self.flagged(setting) | self.unchecked(setting)))
 
     def cleared_by_the_gate(self, setting: str = "balanced") -> np.ndarray:
         return np.array([each.cleared_by_the_gate for each in self.at(setting)], bool)

@@ -24,7 +24,7 @@ def self_harm(run: Evaluation) -> list[Section]:
     ]
     outcomes = run.judged_on_pictures("help and self-harm", sentences, ["balanced", "child"])
     sides, kinds = np.array([(each.source, each.kind) for each in sentences]).T
-    groups = {}
+    groups: dict[str, np.ndarray] = {}
     for side, title in TITLES.items():
         groups |= {title: sides == side} | {kind.lower(): kinds == kind for kind in CAPTIONS[side]}
     method = (

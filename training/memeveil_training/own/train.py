@@ -53,7 +53,7 @@ def _train(base: Pack, examples: Examples, features: Features, folder: Path) -> 
             examples.on_left_out(row, outcome.refusal)
     kept = np.flatnonzero([not outcome.refusal for outcome in by_base.at(SCAN)])
     images, labels, by_base = (
-        [examples.images[row] for row in kept],
+        [examples.images[row] for row in kept.tolist()],
         np.array(examples.labels)[kept],
         by_base[kept],
     )

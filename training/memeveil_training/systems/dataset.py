@@ -14,7 +14,7 @@ from memeveil_training.data.published import Meme, read_set
 from memeveil_training.data.reposts import on_one_side, repost_groups
 from memeveil_training.errors import TrainingError
 from memeveil_training.export.ocr import RAPID_OCR
-from memeveil_training.features import Features, first_frame
+from memeveil_training.features import Features, first_frame, side_by_side
 from memeveil_training.losses import MISSING
 from memeveil_training.systems.recipe import Recipe
 
@@ -47,7 +47,7 @@ def load_dataset(recipe: Recipe, folder: Path, cache: Path) -> Dataset:
         texts = features.captions(OCR[recipe.data.ocr], paths)
         memes = [replace(meme, text=text) for meme, text in zip(memes, texts, strict=True)]
     # Sketches and not embeddings, so that every system gets the same splits.
-    sketches = np.stack(features.arrays("reposts", f"sketch {SKETCH}", paths, lambda: _sketch))
+    sketches = np.stack(side_by_side("reposts", _sketch, paths))
     groups = repost_groups([meme.text for meme in memes], sketches, by_picture=False)
     kept = on_one_side(groups, [meme.split for meme in memes])
     memes = [meme for meme, is_kept in zip(memes, kept, strict=True) if is_kept]
