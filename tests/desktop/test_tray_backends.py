@@ -20,6 +20,9 @@ READY = {
     "paused_profiles": [],
     "blocked_today": 0,
     "unanswered": 0,
+    "pack_problem": "",
+    "needs_attention": False,
+    "titles": {"adult": "Adult", "tom & jo": "Tom & Jo"},
     "presets": {"adult": "balanced", "tom & jo": "strict"},
     "starts_at_login": False,
 }
@@ -91,7 +94,7 @@ def test_on_windows_the_menu_is_built_as_it_opens_and_keeps_an_ampersand(open_tr
     running._icon._setup_thread.join()
 
     labels = {call.kwargs.get("dwTypeData") for call in win32.MENUITEMINFO.call_args_list}
-    assert {"Resume", "Strictness: tom && jo"} <= labels
+    assert {"Resume", "Strictness: Tom && Jo"} <= labels
     assert win32.TrackPopupMenuEx.called
     assert threads == {threading.current_thread()}
 

@@ -30,6 +30,7 @@ async def test_verdicts_hold_no_caption_or_score(client):
         "revision": client.policy["revision"],
         "action": "blur",
         "category": "hate",
+        "offers_help": False,
     }
     assert (await client.ask(SAFE))["action"] == "show"
 

@@ -60,7 +60,7 @@ def test_kills_during_writes_lose_nothing_that_was_acknowledged(tmp_path):
             process.join()
             numbers = [int(line) for line in [*numbers, *acknowledged]]
         latest |= {number % len(WRITES): number for number in numbers}
-        first = numbers[-1] + 2
+        first = numbers[-1] + 5  # Every kind gets its turn, even if each writer manages only one.
         store = Store(tmp_path)
         assert all(WRITES[kind][1](store) >= number for kind, number in latest.items())
         store.database.close()

@@ -34,7 +34,7 @@ def grounds_for(subject: str, image: ReadImage, scoring: Scoring) -> Grounds:
         return math.log((score + 1e-9) / (1 - score + 1e-9))
 
     def falls(views: Sequence[View]) -> np.ndarray:
-        return log_odds(worst) - np.array([log_odds(each) for each in scoring.of_views(views)])
+        return np.array([log_odds(worst) - log_odds(each) for each in scoring.of_views(views)])
 
     scored = scoring.every_view(image)
     highest = max(map(log_odds, scored))

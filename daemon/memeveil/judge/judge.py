@@ -44,6 +44,9 @@ FIRST_PICTURE, LATER_PICTURE = 4_000_000, 1_000_000
 class Judge:
     def __init__(self, pack: Pack, executor: Executor, engine: Engine, cores: int) -> None:
         self._pack, self._executor, self._engine = pack, executor, engine
+        needed = executor.needed[pack.manifest.stage_for("scores").name]
+        encoders = (executor.sessions[stage.name] for stage in needed if not stage.reads_stages)
+        self.provider = " and ".join(sorted({session.provider for session in encoders}))
         is_batched = runtime.accelerator() == runtime.CUDA
         self.at_once = LARGEST_BATCH if is_batched else AT_ONCE_ON_CPU
         self._pool = FairPool(2 * self.at_once if is_batched else max(2, cores))
@@ -58,12 +61,6 @@ class Judge:
             executor = load_executor(pack.manifest.every_stage, pack.folder, model_cache, max(1, cores // 2))
         resources.release_freed_memory()
         return cls(pack, executor, engine.result(), cores)
-
-    @property
-    def provider(self) -> str:
-        needed = self._executor.needed[self._pack.manifest.stage_for("scores").name]
-        encoders = (stage.name for stage in needed if not stage.reads_stages)
-        return " and ".join(sorted({self._executor.sessions[name].provider for name in encoders}))
 
     def judge(self, files: list[bytes], needs: Needs = EVERYTHING) -> Evidence:
         watch = Stopwatch()

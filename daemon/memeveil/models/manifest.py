@@ -202,7 +202,7 @@ class Manifest(Entry, frozen=True):
         needed: list[Role] = ["scores", *(EMBEDDING_ROLES.values() if self.topics else [])]
         places = [(role, self.stages) for role in needed]
         for role, stages in [*places, *([("estimate", self.gate.stages)] if self.gate else [])]:
-            if [stage.role for stage in stages].count(role) != 1:
+            if sum(stage.role == role for stage in stages) != 1:
                 raise ValueError(f"exactly one stage must have the role {role}")
 
 
