@@ -11,6 +11,8 @@ from memeveil_training.data.memes import read_images
 from memeveil_training.data.noise import spoil
 from memeveil_training.data.reposts import on_one_side, repost_groups
 from memeveil_training.data.sentences import generate_phrases, read_hatecheck, read_sentences
+from memeveil_training.data.written import generate_written
+from memeveil_training.language.encoder import LANGUAGES
 from tests.support.daemon import ROOT
 
 CORPUS = ROOT.parent / "shared" / "corpus"
@@ -31,8 +33,13 @@ def test_reposts_stay_on_one_side_and_a_shared_template_is_no_repost():
 
 
 def test_every_template_is_filled():
-    texts = [entry.text for entry in generate_phrases(random.Random(0))]
-    assert texts and not [text for text in texts if "{" in text]
+    texts = [entry.text for entry in (*generate_phrases(random.Random(0)), *generate_written())]
+    assert texts and not [text for text in texts if set(text) & set("{}|")]
+
+
+def test_each_language_has_written_hate_and_kindness():
+    kinds = {(entry.language, entry.kind) for entry in generate_written()}
+    assert kinds >= {(language, kind) for language in LANGUAGES for kind in ("hate", "harmless", "bullying")}
 
 
 def test_a_denial_turns_a_claim_round_and_validation_has_wording_of_its_own():

@@ -1,98 +1,131 @@
-"""Fits, calibrates and exports a head on made-up features in which the label is planted."""
+"""The default pack's head, thresholds and gate, on made-up embeddings and scores."""
 
 from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
+from memeveil.judge.gate import ceilings_of, is_cleared
 from memeveil.models.loading import open_stage
 from memeveil.models.model_cache import ModelCache
-from memeveil_training.data.example import CATEGORIES, HARMLESS, Example, split_by
-from memeveil_training.export.head import export_head
+from memeveil.policy.profile import PRESETS
+from memeveil_training.calibration import LADDER
+from memeveil_training.data.example import CATEGORIES, HARMLESS, Example
+from memeveil_training.data.texts import TEXT_LABELS
 from memeveil_training.figures import auroc, share
-from memeveil_training.head.fit import Aids, calibrated_head, fit_head, logits_of
-from memeveil_training.head.labels import with_implied
-from memeveil_training.head.model import Sight
-from memeveil_training.head.thresholds import LADDER, operating_points
-from memeveil_training.table import Table, pool_windows
+from memeveil_training.gate import MOST_LOST, safe_margins
+from memeveil_training.head.model import TOPICS, Head, export_head
+from memeveil_training.head.probes import Probes
+from memeveil_training.head.sights import SIGHTS
+from memeveil_training.head.thresholds import (
+    category_thresholds,
+    measured_points,
+    part_of,
+    topic_thresholds,
+)
+from memeveil_training.judged import Judged
+
+COLUMNS = [*CATEGORIES, *TOPICS]
+# Each axis of a made-up picture embedding is one thing to see, and the last column holds offsets.
+AXES = [*SIGHTS, "politician", "photograph"]
+LINES = dict(zip(AXES, np.eye(len(AXES), len(AXES) + 1)[:, None], strict=True))
+PROBES = Probes(LINES["politician"], 9 * np.eye(len(AXES) + 1)[-1:] - LINES["photograph"], np.eye(1, 3))
+HEAD = Head({name: LINES[name] for name in SIGHTS}, PROBES)
 
 
-class NoCounterfactuals:
-    def over(self, table, seed):
-        return table[np.arange(0)]
+def scores_of(seen=None, said=None, lesson=-9.0):
+    picture = torch.tensor([[float((seen or {}).get(name, 0)) for name in AXES]])
+    logits = torch.tensor([[float((said or {}).get(name, -5)) for name in TEXT_LABELS]])
+    scores = torch.cat(HEAD(picture, logits, torch.tensor([[lesson, 0.0]])), dim=1)
+    return dict(zip(COLUMNS, scores[0].tolist(), strict=True))
 
 
-HELP = Aids(NoCounterfactuals(), np.eye(8)[0])
+@pytest.mark.parametrize(("sight", "column"), [("symbols", "hate"), *((topic, topic) for topic in TOPICS)])
+def test_a_sight_counts_unless_the_words_are_a_lesson(sight, column):
+    assert scores_of({sight: 7})[column] > 0.9
+    assert scores_of({sight: 7}, lesson=9.0)[column] < 0.05
 
 
-def made_up(count, seed=0):
-    rng = np.random.default_rng(seed)
-    features = {
-        name: rng.normal(size=(count, 8)).astype(np.float32) for name in ("picture", "caption", "language")
-    }
-    examples = []
-    for row in range(count):
-        split, hateful = split_by(str(row)), row % 3 == 0
-        features["picture"][row, 0] += 3 * hateful
-        features["language"][row, :3] -= 4
-        if row % 3 == 2:
-            examples.append(Example("ordinary", "ordinary", Path(), split, HARMLESS, kind="photos"))
-        else:
-            examples.append(Example(f"set {row % 2}", "meme", Path(), split, {"hate": float(hateful)}))
-    return Table(examples, [""] * count, features, np.arange(count) // 3)
+@pytest.mark.parametrize(("column", "label"), [("hate", "hate"), ("bullying", "bullying"), *TOPICS.items()])
+def test_cruel_words_count_on_the_kindest_picture_and_in_the_style_of_a_lesson(column, label):
+    assert scores_of(dict.fromkeys(AXES, -9), {label: 3}, lesson=9.0)[column] >= expit(3) - 1e-3
 
 
-@pytest.fixture(scope="module")
-def fitted():
-    return calibrated_head(made_up(3000), HELP)
+def test_no_hostile_look_outweighs_kind_words():
+    assert scores_of({"bigoted": 9, "edgy": 9}, {"hate": -4})["hate"] < 0.35
 
 
-def test_the_head_learns_what_it_can_see_and_nothing_when_blinded(fitted):
-    unseen = made_up(900, seed=1)
-    blind = fit_head(made_up(1500), HELP, Sight(picture=False))
-    seeing, blinded = (
-        roc_auc_score(unseen.labels("hate"), logits_of(head, unseen)[:, 0]) for head in (fitted[0], blind)
-    )
-    assert seeing > 0.95 and blinded < 0.6
-
-
-def test_test_rows_change_neither_the_head_nor_its_thresholds(fitted):
-    table = made_up(3000)
-    table.features["picture"][table.where(split="test")] = 99
-    assert calibrated_head(table, HELP)[1] == fitted[1]
+def test_a_hostile_look_counts_on_a_meme_and_not_on_a_portrait():
+    look, said = {"bigoted": 4}, {"hate": -1}
+    assert scores_of(look, said)["hate"] > 0.8 > 0.3 > scores_of(look | {"photograph": 18}, said)["hate"]
 
 
 @pytest.mark.parametrize("windows", [1, 3])
-def test_the_exported_head_agrees_with_torch(fitted, tmp_path, windows):
-    rows = made_up(windows, seed=2)
-    served = {name: matrix[:1] for name, matrix in rows.features.items()} | {
-        "language": rows.features["language"]
+def test_the_exported_head_agrees_with_torch(tmp_path, windows):
+    rng = np.random.default_rng(0)
+    shapes = {
+        "picture": (1, len(AXES)),
+        "logits": (windows, len(TEXT_LABELS)),
+        "sentence_embedding": (windows, 2),
     }
-    scores = open_stage(export_head(fitted[0], tmp_path), tmp_path, ModelCache(tmp_path), 1).run(served)[
-        "output"
+    feed = {name: 3 * rng.standard_normal(shape, np.float32) for name, shape in shapes.items()}
+    outputs = open_stage(export_head(HEAD, tmp_path), tmp_path, ModelCache(tmp_path), 1).run(feed)
+    for name, expected in zip(("scores", "topics"), HEAD(*map(torch.tensor, feed.values())), strict=True):
+        np.testing.assert_allclose(outputs[name], expected, atol=1e-5)
+
+
+def made_up(seed, count=1000):
+    """Harmless images of three sources, and then memes that score high in every category."""
+    kinds = [
+        Example("wild", "meme", Path(), "validation", HARMLESS),
+        Example("harm-c", "meme", Path(), "validation", HARMLESS),
+        Example("ordinary", "ordinary", Path(), "validation", HARMLESS),
+        Example("wild", "meme", Path(), "validation", dict.fromkeys(CATEGORIES, 1)),
     ]
-    first = rows[np.arange(1)]
-    first.features["language"][0] = pool_windows(rows.features["language"])
-    np.testing.assert_allclose(scores, logits_of(fitted[0], first).sigmoid(), atol=1e-5)
+    means = np.repeat([-2, -2, -6, 2], count)[:, None]
+    scores = expit(means + 2 * np.random.default_rng(seed).normal(size=(len(means), len(COLUMNS))))
+    return Judged([each for each in kinds for _ in range(count)], *np.hsplit(scores, [len(CATEGORIES)]))
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_thresholds_use_their_budget_and_keep_within_it_for_each_source(seed):
-    table = made_up(3000)
-    scores = np.random.default_rng(seed).random((len(table), len(CATEGORIES))) * 0.99
-    scores[table.where(source="set 1")] **= 0.5
-    scores[table.where(role="ordinary")] *= 0.5
-    for point in operating_points(table, scores):
-        flagged, rate = (scores >= list(point.thresholds.values())).any(axis=1), point.false_alarm_rate
-        assert 0.5 * rate <= flagged[table.where(source="set 1", harmless=True)].mean() <= rate
-        assert flagged[table.where(role="ordinary")].mean() <= LADDER[rate]
-        assert (point.thresholds["harmful"] > 0.999) == (rate <= 0.1)
+def test_each_preset_uses_its_allowance_and_keeps_near_it_on_new_images(seed):
+    points = measured_points(category_thresholds(made_up(seed, 4000)), made_up(seed + 9, 4000))
+    for point in points:
+        if (rate := point.false_alarm_rate) in (PRESETS["balanced"], PRESETS["strict"]):
+            assert 0.6 <= point.harmless_memes_flagged / (part_of(rate) * rate) <= 1.3
+            assert point.ordinary_images_flagged <= LADDER[rate]
 
 
-def test_mocking_a_politician_is_not_hate_or_bullying():
-    meme = Example("harm-c", "meme", Path(), "train", {"harmful": 1}, "Trump's new plan", kind="individual")
-    assert with_implied(meme) == {"harmful": 1, "hate": 0, "bullying": 0}
+def test_every_step_of_every_slider_moves_its_threshold():
+    ladder = [list(each.values()) for each in category_thresholds(made_up(0, count=60)).values()]
+    assert (np.diff(ladder, axis=0) < 0).all() and np.max(ladder) < 0.9999
+
+
+def test_no_preset_flags_a_politician_without_rude_words():
+    harmless_everywhere = made_up(0)
+    harmless_everywhere.categories[:] /= 100
+    strict = category_thresholds(harmless_everywhere)[PRESETS["strict"]]["harmful"]
+    assert scores_of({"politician": 9}, {"bullying": -3})["harmful"] < strict
+    assert scores_of({"politician": 9}, {"bullying": 1})["harmful"] > strict
+
+
+def test_the_topics_share_one_allowance():
+    judged = made_up(0)
+    flagged = (judged.topics >= list(topic_thresholds(judged).values())).any(axis=1)
+    assert 0.01 < flagged[judged.where(source="wild", harmless=True)].mean() <= 0.05
+
+
+def test_the_gates_margins_widen_until_it_loses_few_flags():
+    scores = made_up(0, count=200).categories
+    rough = expit(np.log(scores / (1 - scores)) + np.random.default_rng(0).normal(size=scores.shape))
+    estimates = [dict(zip(CATEGORIES, row, strict=True)) for row in rough]
+    thresholds = dict.fromkeys(CATEGORIES, 0.9)
+    margins = safe_margins(estimates, scores, np.full(len(CATEGORIES), 0.1), [thresholds])
+    cleared = np.array([is_cleared(ceilings_of([each], margins), thresholds) for each in estimates])
+    assert cleared[(scores >= 0.9).any(axis=1)].mean() <= MOST_LOST and cleared.mean() > 0.2
 
 
 def test_figures_match_the_usual_ones():

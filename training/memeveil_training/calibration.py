@@ -53,26 +53,37 @@ def operating_points(
     for rate in LADDER:
         # It goes on from the last rung, so that a stricter setting never shows more.
         thresholds = descent.lower(rate, np.array(weights(rate) if weights else [1.0] * len(categories)))
-        flags = scores >= thresholds
-        flagged, alone = np.asarray(flags.any(axis=1)), dict(zip(categories, flags.T, strict=True))
-        points.append(
-            OperatingPoint(
-                rate,
-                dict(zip(categories, thresholds.tolist(), strict=True)),
-                _share(flagged[harmless]),
-                None if ordinary is None else _share(flagged[ordinary]),
-                {name: _share(flagged[rows]) for name, rows in positives.items()},
-                {
-                    name: Effect(
-                        _share(alone[name][rows]),
-                        _share(alone[name][harmless]),
-                        None if ordinary is None else _share(alone[name][ordinary]),
-                    )
-                    for name, rows in positives.items()
-                },
-            )
-        )
+        named = dict(zip(categories, thresholds.tolist(), strict=True))
+        points.append(measured_point(rate, named, scores, harmless, positives, ordinary))
     return points
+
+
+def measured_point(
+    rate: float,
+    thresholds: dict[str, float],
+    scores: np.ndarray,
+    harmless: np.ndarray,
+    positives: Mapping[str, np.ndarray],
+    ordinary: np.ndarray | None,
+) -> OperatingPoint:
+    """Records what the thresholds do to the marked rows of `scores`, whose columns are in their order."""
+    flags = scores >= list(thresholds.values())
+    flagged, alone = np.asarray(flags.any(axis=1)), dict(zip(thresholds, flags.T, strict=True))
+    return OperatingPoint(
+        rate,
+        thresholds,
+        _share(flagged[harmless]),
+        None if ordinary is None else _share(flagged[ordinary]),
+        {name: _share(flagged[rows]) for name, rows in positives.items()},
+        {
+            name: Effect(
+                _share(alone[name][rows]),
+                _share(alone[name][harmless]),
+                None if ordinary is None else _share(alone[name][ordinary]),
+            )
+            for name, rows in positives.items()
+        },
+    )
 
 
 def points_from_labels(

@@ -1,130 +1,107 @@
-"""The gate: a small network's glance and the language branch, fitted to the head's own scores."""
+"""The gate: the words' own log-odds, and a small network's estimate of what the picture would add."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
+import msgspec
 import numpy as np
 import torch
-from scipy.special import logit
+from sklearn.linear_model import Ridge
 from torch import Tensor, nn
 
-from memeveil.judge import gate as rule
-from memeveil.models.executor import output_of
+from memeveil.judge.evidence import Estimate, Needs, Scores
+from memeveil.judge.gate import ceilings_of, is_cleared
 from memeveil.models.manifest import Gate, Output, Stage
 from memeveil.models.pack import Pack
-from memeveil.models.session import Session
 from memeveil.policy.profile import PRESETS
-from memeveil_training.data.corpus import Corpus
+from memeveil_training.data.example import CATEGORIES, Example
+from memeveil_training.data.texts import TEXT_LABELS
+from memeveil_training.encoders import Encoders
 from memeveil_training.export.graph import export_graph
-from memeveil_training.export.tower import export_tower
-from memeveil_training.features import Features
-from memeveil_training.language.model import TEXT_CATEGORIES
-from memeveil_training.table import Encoders, Table
+from memeveil_training.features import Features, side_by_side
+from memeveil_training.head.model import Head, of_words
+from memeveil_training.judged import Judged
 
-GLANCE = "timm/tf_efficientnetv2_b0.in1k"
-GLANCE_SIZE = 160
-# The head follows the language branch only once that is sure, so its logits also count above these.
-BENDS = (-3.0, -1.0, 1.0)
-RIDGE = 3000.0
+RIDGE = 100.0
+# Log-odds past this flag any image, so the regression need not follow them.
+MOST_ADDED = 8.0
+# Pictures with a hate symbol are few, and are what a glance is likeliest to miss.
+SYMBOLS_WEIGHT = 4.0
 # The margins, in standard deviations of the gate's error, are at least this.
 LEAST_MARGIN = 2.0
+# In log-odds: the error of a category that the picture adds nothing to.
+LEAST_ERROR = 0.02
 # The share of the head's flags that it may clear, on validation.
 MOST_LOST = 0.01
 
 
-class Estimate(nn.Module):
-    def __init__(self, glance: Tensor, language: Tensor, targets: Tensor) -> None:
-        """A ridge regression onto log-odds."""
+class Estimator(nn.Module):
+    def __init__(self, glances: np.ndarray, added: np.ndarray, weights: list[float]) -> None:
+        """Fits a ridge regression from each glance to what its picture adds to the log-odds."""
         super().__init__()
-        features = self._features(glance, language)
-        mean, gain = features.mean(0), 1 / (features.std(0) + 1e-3)
-        gain[: len(TEXT_CATEGORIES) * len(BENDS)] *= 30  # These few are hardly penalized.
-        standard = ((features - mean) * gain).double()
-        penalty = RIDGE * torch.eye(len(gain))
-        slopes = torch.linalg.solve(
-            standard.T @ standard + penalty, standard.T @ (targets - targets.mean(0)).double()
-        )
-        self.weights = nn.Buffer(gain[:, None] * slopes.float())
-        self.offsets = nn.Buffer(targets.mean(0) - mean @ self.weights)
+        features = self._features(torch.tensor(glances)).numpy()
+        ridge = Ridge(RIDGE).fit(features, added, weights)
+        self.errors = np.maximum((ridge.predict(features) - added).std(axis=0), LEAST_ERROR)
+        self.weights = nn.Buffer(torch.tensor(ridge.coef_.T, dtype=torch.float32))
+        self.offsets = nn.Buffer(torch.tensor(ridge.intercept_, dtype=torch.float32))
 
-    def forward(self, glance: Tensor, language: Tensor) -> Tensor:
-        """A row for each of the caption's windows."""
-        features = self._features(glance.expand(language.shape[0], -1), language)
-        return torch.sigmoid(features @ self.weights + self.offsets)
+    def forward(self, glance: Tensor, logits: Tensor) -> Tensor:
+        """Gives a row for each of the caption's windows."""
+        added = self._features(glance) @ self.weights + self.offsets
+        return torch.sigmoid(of_words(logits) + added)
 
     @staticmethod
-    def _features(glance: Tensor, language: Tensor) -> Tensor:
-        bends = [(language[:, : len(TEXT_CATEGORIES)] - bend).relu() for bend in BENDS]
-        return torch.cat([*bends, glance.relu().sqrt(), language], dim=1)
+    def _features(glance: Tensor) -> Tensor:
+        return glance.relu().sqrt()
 
 
-def export_glance(folder: Path) -> Stage:
-    from memeveil_training.export.encoders import convolutional_tower
+def fit_gate(
+    pack: Pack, head: Head, glance: Stage, encoders: Encoders, training: list[Example], validation: Judged
+) -> Gate:
+    glances = encoders.features.of_pictures(glance, [entry.path for entry in training])
+    added = head.of_picture(torch.tensor(encoders.pictures(training)))
+    weights = [SYMBOLS_WEIGHT if entry.source == "symbols" else 1.0 for entry in training]
+    model = Estimator(glances, added.clamp(max=MOST_ADDED).numpy(), weights)
+    sample = {"glance": torch.tensor(glances[:1]), "logits": torch.zeros(2, len(TEXT_LABELS))}
+    shapes = [None, {0: torch.export.Dim("windows", min=1)}]
+    graph = export_graph(model, sample, pack.folder / "gate.onnx", dynamic_shapes=shapes)
+    reads = {"glance": Output(glance.name), "logits": Output(encoders.language.name, "logits")}
+    stages = [glance, Stage("gate", graph, dict(reads), role="estimate")]
 
-    return export_tower(
-        convolutional_tower(GLANCE, GLANCE_SIZE, pooled=True, erase_text=False), folder, "glance"
+    presets = [pack.thresholds(rate) for rate in PRESETS.values()]
+    exact = msgspec.structs.replace(pack.manifest, gate=Gate(stages, dict.fromkeys(CATEGORIES, 0.0)))
+    rows = np.flatnonzero(
+        (validation.categories >= [*pack.thresholds(PRESETS["strict"]).values()]).any(axis=1)
     )
+    flagged = [validation.examples[row] for row in rows]
+    estimates = _estimates(Pack(pack.folder, exact), encoders.features, flagged)
+    return Gate(stages, safe_margins(estimates, validation.categories[rows], model.errors, presets))
 
 
-def outputs_of(runner: Session, table: Table) -> np.ndarray:
-    rows = ({name: matrix[[row]] for name, matrix in table.features.items()} for row in range(len(table)))
-    return np.concatenate([output_of(runner.run(row)) for row in rows])
+def _estimates(pack: Pack, features: Features, examples: list[Example]) -> list[Scores]:
+    judge = features.judge(pack)
+
+    def highest(example: Example) -> Scores:
+        # With no threshold to stay under, the gate clears every image.
+        scores = judge.judge([example.path.read_bytes()], Needs({}, embeddings=False)).scores
+        assert isinstance(scores, Estimate)
+        return scores.ceilings
+
+    return side_by_side("estimating", highest, examples)
 
 
-def unread(table: Table, encoders: Encoders) -> Table:
-    """The same pictures with no caption."""
-    empty = {name: row.repeat(len(table), axis=0) for name, row in encoders.read_texts([""]).items()}
-    return replace(table, features=table.features | empty)
+def safe_margins(
+    estimates: Sequence[Scores], scores: np.ndarray, errors: np.ndarray, presets: list[Mapping[str, float]]
+) -> dict[str, float]:
+    """Finds the narrowest that keep within MOST_LOST at every preset."""
 
+    def loses_too_many(margins: dict[str, float], thresholds: Mapping[str, float]) -> bool:
+        flagged = np.flatnonzero((scores >= [*thresholds.values()]).any(axis=1))
+        lost = sum(is_cleared(ceilings_of([estimates[row]], margins), thresholds) for row in flagged)
+        return lost > MOST_LOST * len(flagged)
 
-def is_cleared(estimates: np.ndarray, margins: np.ndarray, thresholds: Mapping[str, float]) -> np.ndarray:
-    """`estimates` are the higher of those with the caption and without it, as in the daemon."""
-    return np.asarray((rule.shifted(estimates, margins) < [*thresholds.values()]).all(axis=1))
-
-
-def fit_gate(pack: Pack, glance: Stage, corpus: Corpus) -> Gate:
-    features = Features(corpus.cache, pack.folder)
-    encoders = Encoders(pack.manifest.ocr, [*pack.manifest.stages, glance], features)
-    table, head = corpus.gate_table(encoders), features.session(pack.manifest.stages[-1])
-    training, validation = (table[table.where(split=split)] for split in ("train", "validation"))
-    # Any caption on any picture is one more example, since the head can score it.
-    others = training[np.random.default_rng(0).permutation(len(training))]
-    swapped = replace(
-        training, features=others.features | {name: training.features[name] for name in ("picture", "glance")}
-    )
-    rows = training + unread(training, encoders) + swapped
-    inputs = {name: torch.tensor(rows.features[name]) for name in ("glance", "language")}
-    model = Estimate(**inputs, targets=torch.tensor(_log_odds(outputs_of(head, rows))))
-    sample, windows = (
-        {"glance": inputs["glance"][:1], "language": inputs["language"][:2]},
-        torch.export.Dim("windows", min=1),
-    )
-    graph = export_graph(model, sample, pack.folder / "gate.onnx", dynamic_shapes=[None, {0: windows}])
-    stage = Stage("gate", graph, {name: Output(name) for name in inputs})
-
-    scores, gate = outputs_of(head, validation), features.session(stage)
-    estimates = outputs_of(gate, validation)
-    errors = (_log_odds(scores) - _log_odds(estimates)).std(axis=0)
-    highest = np.maximum(estimates, outputs_of(gate, unread(validation, encoders)))
-    margins = _safe_margins(highest, scores, errors, [pack.thresholds(rate) for rate in PRESETS.values()])
-    return Gate(
-        [glance, stage],
-        dict(zip(pack.manifest.categories, margins.astype(float).round(2).tolist(), strict=True)),
-    )
-
-
-def _safe_margins(
-    estimates: np.ndarray, scores: np.ndarray, errors: np.ndarray, presets: list[dict[str, float]]
-) -> np.ndarray:
-    """The narrowest that keep within MOST_LOST at every preset."""
-    margins = LEAST_MARGIN * errors
-    for thresholds in presets:
-        flagged = (scores >= [*thresholds.values()]).any(axis=1)
-        while is_cleared(estimates[flagged], margins, thresholds).mean() > MOST_LOST:
-            margins = margins + 0.1 * errors
-    return np.asarray(margins)
-
-
-def _log_odds(scores: np.ndarray) -> np.ndarray:
-    return np.asarray(logit(scores.clip(1e-5, 1 - 1e-5)), np.float32)
+    deviations = LEAST_MARGIN
+    while True:
+        margins = dict(zip(CATEGORIES, (deviations * errors).astype(float).round(2).tolist(), strict=True))
+        if not any(loses_too_many(margins, thresholds) for thresholds in presets):
+            return margins
+        deviations += 0.1

@@ -8,14 +8,13 @@ from typing import Any
 
 import msgspec
 
-from memeveil.models.pack import DEFAULT_PACK, Pack, fingerprint
-from memeveil_training.markdown import markdown_section, markdown_table
+from memeveil.models.pack import fingerprint
+from memeveil_training.markdown import markdown_table
 from memeveil_training.systems.dataset import Dataset, load_dataset
 from memeveil_training.systems.metrics import Metrics, task_scores
 from memeveil_training.systems.recipe import Metric, Recipe, load_recipe
 from memeveil_training.systems.record import Record
 from memeveil_training.systems.run import claim, run
-from memeveil_training.tone import fit_guessers, tone_section
 
 PLAN = Path(__file__).with_name("results.toml")
 # Raise it when a change to the systems or the trainer outdates finished runs.
@@ -78,9 +77,7 @@ def write_results(corpus: Path, cache: Path, page: Path) -> None:
     page.parent.mkdir(parents=True, exist_ok=True)
     plan, runs = read_plan(), Runs(corpus, cache)
     sections = [section_of(table, runs) for table in plan.tables]
-    [language] = [stage for stage in Pack.open().manifest.stages if stage.name == "language"]
-    tone = markdown_section(tone_section(fit_guessers(corpus, cache, language, DEFAULT_PACK)))
-    page.write_text("\n".join([plan.introduction, *sections, tone]), encoding="utf-8")
+    page.write_text("\n".join([plan.introduction, *sections]), encoding="utf-8")
 
 
 def section_of(table: Table, runs: Runs) -> str:

@@ -10,23 +10,16 @@ from sklearn.metrics import log_loss
 from torch import Tensor, nn
 
 from memeveil.models.manifest import Output, Stage, Tone
-from memeveil_training.data.example import Split
-from memeveil_training.data.questions import EMOTION, HUMOUR, SARCASM, SENTIMENT, Question
+from memeveil_training.data.example import Split, stable_share
+from memeveil_training.data.published import read_set
+from memeveil_training.data.questions import EMOTION, SARCASM, SENTIMENT, Question
+from memeveil_training.encoders import Encoders
 from memeveil_training.export.graph import export_graph
-from memeveil_training.features import Features
-from memeveil_training.figures import Figure, share
-from memeveil_training.language.model import TEXT_CATEGORIES
-from memeveil_training.markdown import Section
-from memeveil_training.systems.batches import Cached
-from memeveil_training.systems.dataset import load_dataset
-from memeveil_training.systems.recipe import load_recipe
 
-SOURCES = [
-    ({"set": "multibully", "tasks": ["sentiment", "emotion", "sarcasm"]}, (SENTIMENT, EMOTION, SARCASM)),
-    ({"set": "memotion7k", "tasks": ["B"], "share": 0.5}, (HUMOUR,)),
-]
+QUESTIONS = (SENTIMENT, EMOTION, SARCASM)
+MEMES: dict[Split, int] = {"train": 1800, "validation": 700, "test": 400}
 # The inverse of the penalty. Validation loss chooses.
-FREEDOMS = (0.3, 1.0, 3.0)
+INVERSE_PENALTIES = (0.003, 0.01, 0.03)
 
 Labelled = dict[Split, tuple[np.ndarray, np.ndarray]]
 
@@ -34,53 +27,46 @@ Labelled = dict[Split, tuple[np.ndarray, np.ndarray]]
 @dataclass(frozen=True)
 class Guesser:
     question: Question
-    source: str
     model: LogisticRegression
     data: Labelled
 
-    def is_right(self, split: Split) -> np.ndarray:
+    @classmethod
+    def fitted(cls, question: Question, data: Labelled) -> "Guesser":
+        models = [LogisticRegression(C=each, max_iter=300).fit(*data["train"]) for each in INVERSE_PENALTIES]
+        features, labels = data["validation"]
+        losses = [log_loss(labels, model.predict_proba(features), labels=model.classes_) for model in models]
+        return cls(question, models[int(np.argmin(losses))], data)
+
+    def gains(self, split: Split) -> np.ndarray:
+        """Gives 1 for each meme where only it is right, and -1 where only the majority class is."""
         features, labels = self.data[split]
-        return np.asarray(self.model.predict(features) == labels)
-
-    def majority_is_right(self, split: Split) -> np.ndarray:
-        return np.asarray(self.data[split][1] == np.bincount(self.data["train"][1]).argmax())
-
-    def gain(self, split: Split) -> Figure:
-        return share(self.is_right(split).astype(float) - self.majority_is_right(split))
+        majority = np.bincount(self.data["train"][1]).argmax()
+        return np.asarray((self.model.predict(features) == labels).astype(float) - (labels == majority))
 
     @property
     def is_kept(self) -> bool:
-        return self.gain("validation").low > 0
+        gains = self.gains("validation")
+        return bool(gains.mean() > 2 * gains.std() / len(gains) ** 0.5)
 
 
-def fit_guessers(corpus: Path, cache: Path, language: Stage, pack_folder: Path) -> list[Guesser]:
-    guessers = []
-    for data, questions in SOURCES:
-        recipe = load_recipe("simclip", {"data": data})
-        dataset = load_dataset(recipe, corpus / recipe.data.set, cache)
-        picture, caption, _ = Cached(recipe, dataset, cache).of(torch.arange(len(dataset.memes)))
-        assert picture is not None and caption is not None
-        windows = Features(cache, pack_folder).of_texts(language, [meme.text for meme in dataset.memes])
-        cruelty = torch.cat([_cruelty(torch.tensor(each)) for each in windows])
-        features = torch.cat([picture, caption, cruelty], dim=1).numpy()
-        for question in questions:
-            labels = dataset.labels[question.name].numpy()
-            labelled = {split: (features[rows], labels[rows]) for split, rows in dataset.rows.items()}
-            guessers.append(Guesser(question, recipe.data.set, _fitted(labelled), labelled))
-    return guessers
-
-
-def _cruelty(language: Tensor) -> Tensor:
-    """The language branch's highest log-odds in any window, on the scale of the unit embeddings."""
-    return language[:, : len(TEXT_CATEGORIES)].amax(dim=0, keepdim=True) / 4
-
-
-def _fitted(data: Labelled) -> LogisticRegression:
-    models = [LogisticRegression(C=freedom, max_iter=300).fit(*data["train"]) for freedom in FREEDOMS]
-    features, labels = data["validation"]
-    return min(
-        models, key=lambda model: log_loss(labels, model.predict_proba(features), labels=model.classes_)
-    )
+def fit_guessers(corpus: Path, encoders: Encoders) -> list[Guesser]:
+    """Fits them on the language model's embedding of MultiBully's own text."""
+    memes = sorted(read_set("multibully", corpus / "multibully")[0], key=lambda meme: stable_share(meme.text))
+    parts = {split: [meme for meme in memes if meme.split == split][:count] for split, count in MEMES.items()}
+    embedded = {
+        split: encoders.words([meme.text for meme in part], "sentence_embedding")
+        for split, part in parts.items()
+    }
+    return [
+        Guesser.fitted(
+            question,
+            {
+                split: (embedded[split], np.array([meme.answers[question.name] for meme in part]))
+                for split, part in parts.items()
+            },
+        )
+        for question in QUESTIONS
+    ]
 
 
 class _Logits(nn.Module):
@@ -91,48 +77,23 @@ class _Logits(nn.Module):
         rows = np.concatenate(
             [np.pad(layer, [(len(layer) == 1, 0), (0, 0)]) for layer in layers], dtype=np.float32
         )
-        self.weights, self.offsets = (
-            nn.Buffer(torch.tensor(rows[:, :-1].T)),
-            nn.Buffer(torch.tensor(rows[:, -1])),
-        )
+        self.weights = nn.Buffer(torch.tensor(rows[:, :-1].T))
+        self.offsets = nn.Buffer(torch.tensor(rows[:, -1]))
 
-    def forward(self, picture: Tensor, caption: Tensor, language: Tensor) -> Tensor:
-        return torch.cat([picture, caption, _cruelty(language)], dim=1) @ self.weights + self.offsets
+    def forward(self, embedding: Tensor) -> Tensor:
+        return embedding.mean(dim=0, keepdim=True) @ self.weights + self.offsets
 
 
 def export_tone(guessers: list[Guesser], folder: Path) -> tuple[Stage, Tone]:
-    kept = [each for each in guessers if each.is_kept]
-    width = (kept[0].model.n_features_in_ - len(TEXT_CATEGORIES)) // 2
-    inputs = {name: torch.zeros(1, width) for name in ("picture", "caption")} | {
-        "language": torch.zeros(2, 9)
-    }
-    shapes = [None, None, {0: torch.export.Dim("windows", min=1), 1: torch.export.Dim("width", min=4)}]
     graph = export_graph(
-        _Logits([each.model for each in kept]), inputs, folder / "tone.onnx", dynamic_shapes=shapes
+        _Logits([each.model for each in guessers]),
+        {"sentence_embedding": torch.zeros(2, guessers[0].model.n_features_in_)},
+        folder / "tone.onnx",
+        dynamic_shapes=[{0: torch.export.Dim("windows", min=1)}],
     )
     questions = {
-        each.question.name: [each.question.answers[at] for at in each.model.classes_] for each in kept
+        each.question.name: [each.question.answers[at] for at in each.model.classes_] for each in guessers
     }
-    return Stage("tone", graph, {name: Output(name) for name in inputs}), Tone("tone", questions)
-
-
-def tone_section(guessers: list[Guesser]) -> Section:
-    rows: list[list[object]] = [
-        [
-            each.question.name,
-            each.source,
-            each.gain("validation"),
-            "yes" if each.is_kept else "no",
-            f"{each.is_right('test').mean():.1%}",
-            f"{each.majority_is_right('test').mean():.1%}",
-        ]
-        for each in guessers
-    ]
-    method = (
-        "A logistic regression on SigLIP's two embeddings and the language branch's scores. "
-        "The default pack reports one if the whole 95% "
-        "bootstrap interval of its gain in accuracy over the majority class, on validation, is above zero. "
-        "MultiBully is Hindi and English, so other memes will fare worse."
+    return Stage("tone", graph, {"sentence_embedding": Output("language", "sentence_embedding")}), Tone(
+        "tone", questions
     )
-    columns = ["", "Learnt from", "Gain on validation", "Reported", "Test accuracy", "Majority class"]
-    return Section("Tone in the default pack", method, columns, rows)

@@ -1,31 +1,33 @@
-"""Which images the ready-made topics match, by the daemon's own matching."""
+"""What topics in a person's own words are matched against."""
 
-from functools import cache
+from typing import Literal
 
 import numpy as np
-from safetensors.numpy import load_file
+from safetensors.numpy import save_file
 
-from memeveil.judge.topics import Topic
-from memeveil.models.executor import output_of
-from memeveil.models.manifest import Topics
-from memeveil.models.preprocess import StageInputs
-from memeveil.models.sources import fetch
-from memeveil.policy.topics import READY_MADE
-from memeveil_training.table import Encoders, Table
+from memeveil.models.manifest import Stage, Topics
+from memeveil_training.data.example import Example
+from memeveil_training.export.graph import pack_file
+from memeveil_training.export.ocr import RAPID_OCR
+from memeveil_training.features import Features
+
+DIRECTIONS = 256
+# In standard deviations. docs/model-card.md gives what they flag.
+BARS: dict[Literal["picture", "caption"], float] = {"picture": 3.8, "caption": 4.3}
 
 
-def ready_made_matches(table: Table, encoders: Encoders, topics: Topics) -> dict[str, np.ndarray]:
-    """By topic, and under "any" for all together."""
-    background = load_file(fetch(topics.background, encoders.cache.pack_folder))
-    [stage] = [stage for stage in encoders.stages if stage.name == "caption"]
-    tower = encoders.cache.executor([stage])
-    embed = cache(lambda text: output_of(tower.run([StageInputs(caption=text)], stage.name)[0])[0])
-    rows = [
-        ({name: matrix[[row]] for name, matrix in table.features.items()}, caption)
-        for row, caption in enumerate(table.captions)
-    ]
-    matches = {}
-    for name, phrases in READY_MADE.items():
-        matchers = [Topic.of(phrase, embed, background, topics.bars) for phrase in phrases]
-        matches[name] = np.array([any(matcher.score(*row) >= 0.5 for matcher in matchers) for row in rows])
-    return matches | {"any": np.any(list(matches.values()), axis=0)}
+def export_topics(usual: list[Example], picture: Stage, caption: Stage, features: Features) -> Topics:
+    """Measures how usual images lie in each tower's space: their mean, and leading directions of spread."""
+    read = features.captions(RAPID_OCR, [entry.path for entry in usual if not entry.too_small_to_read])
+    texts = [text for text in [*read, *(entry.text for entry in usual if entry.too_small_to_read)] if text]
+    background = {}
+    for side, rows in (
+        ("picture", features.of_pictures(picture, [entry.path for entry in usual])),
+        ("caption", np.concatenate(features.of_texts(caption, texts))),
+    ):
+        variances, directions = np.linalg.eigh(np.cov(rows.T))
+        spread = (directions * np.sqrt(variances.clip(0))).T[-DIRECTIONS:]
+        background[f"{side}.mean"] = rows.mean(axis=0)
+        background[f"{side}.spread"] = np.ascontiguousarray(spread, np.float16)
+    save_file(background, path := features.pack_folder / "topics.safetensors")
+    return Topics(pack_file(path), BARS)

@@ -1,5 +1,6 @@
 """Joins a graph that ships without weights to its downloaded checkpoint."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -12,14 +13,11 @@ from memeveil.models.errors import ModelError
 
 
 def bind_weights(graph: Path, checkpoint: Path | None, adapter: Path | None) -> onnx.ModelProto:
-    """Fills each external tensor from the checkpoint's tensor of the same name.
-
-    An adapter holds low-rank pairs `NAME.up` and `NAME.down`, whose product is added to `NAME`.
-    """
+    """Fills each external tensor from the checkpoint's tensor of the same name, as the adapter changes it."""
     model = onnx.load(graph, load_external_data=False)
     if checkpoint is None:
         return model
-    low_rank = load_file(adapter) if adapter else {}
+    changes = load_file(adapter) if adapter else {}
     with safe_open(checkpoint, framework="numpy") as weights:
         names = set(weights.keys())
         for tensor in model.graph.initializer:
@@ -27,9 +25,19 @@ def bind_weights(graph: Path, checkpoint: Path | None, adapter: Path | None) -> 
                 continue
             if tensor.name not in names:
                 raise ModelError(f"{checkpoint.name} has no tensor {tensor.name}, which {graph.name} needs.")
-            values = weights.get_tensor(tensor.name).astype(np.float32)
-            if f"{tensor.name}.up" in low_rank:
-                up, down = (low_rank[f"{tensor.name}.{part}"].astype(np.float32) for part in ("up", "down"))
-                values += up @ down
+            values = _adapted(tensor.name, weights.get_tensor(tensor.name), changes)
             tensor.CopyFrom(numpy_helper.from_array(values, tensor.name))
     return model
+
+
+def _adapted(name: str, published: np.ndarray, changes: Mapping[str, np.ndarray]) -> np.ndarray:
+    """Keeps the rows in `NAME.rows`, and adds `NAME.up` times `NAME.down` and `NAME.delta` by `NAME.scale`."""
+    try:
+        values = published[changes.get(f"{name}.rows", ...)].astype(np.float32)
+        if f"{name}.up" in changes:
+            values += changes[f"{name}.up"].astype(np.float32) @ changes[f"{name}.down"].astype(np.float32)
+        if f"{name}.delta" in changes:
+            values += changes[f"{name}.delta"] * changes[f"{name}.scale"].astype(np.float32)
+    except (KeyError, IndexError, ValueError) as error:
+        raise ModelError(f"The pack's adapter does not fit the tensor {name}: {error}") from error
+    return values

@@ -4,7 +4,7 @@ import random
 
 from PIL import Image, ImageDraw, ImageOps
 
-from memeveil_training.data.lettering import BOLD, PLAIN, colour, fitted, font, wrap
+from memeveil_training.data.lettering import BOLD, PLAIN, colour, fitted
 
 
 def _top_and_bottom(image: Image.Image, text: str, rng: random.Random) -> None:
@@ -47,14 +47,4 @@ def draw_meme(text: str, picture: Image.Image, rng: random.Random) -> Image.Imag
     image = ImageOps.fit(picture, (rng.randint(420, 600), rng.randint(400, 600)))
     [layout] = rng.choices([_top_and_bottom, _bar_above, _across_the_middle], weights=[5, 3, 2])
     layout(image, text, rng)
-    return image
-
-
-def draw_small_print(text: str, picture: Image.Image, rng: random.Random) -> Image.Image:
-    """Lettering of 9 to 14 pixels, anywhere on a picture of 512."""
-    image, face = ImageOps.fit(picture, (512, 512)), font(rng.choice(PLAIN), rng.randint(9, 14))
-    lines = "\n".join(wrap(text, face, rng.randint(250, 490)))
-    ImageDraw.Draw(image).multiline_text(
-        (10, rng.randint(5, 420)), lines, "white", face, stroke_width=1, stroke_fill="black"
-    )
     return image

@@ -21,6 +21,14 @@ class Sentence:
     kind: str = ""
     language: str = "en"
 
+    @property
+    def is_flagged(self) -> bool:
+        return max(self.labels.values(), default=0) >= 0.5
 
-def fill(template: str, rng: random.Random) -> str:
-    return re.sub(r"\{(\w+)\}", lambda slot: rng.choice(PHRASES["words"][slot[1]]), template)
+
+def fill(template: str, rng: random.Random, words: Mapping[str, list[str]] = PHRASES["words"]) -> str:
+    """Replaces each (one|of|these) by one of its choices, and each {name} by one of those words."""
+    while choice := re.search(r"\(([^()]*\|[^()]*)\)", template):
+        template = template[: choice.start()] + rng.choice(choice[1].split("|")) + template[choice.end() :]
+    text = re.sub(r"\{(\w+)\}", lambda slot: rng.choice(words[slot[1]]), template)
+    return re.sub(r" (?=[,.:] )", "", " ".join(text.split()))

@@ -1,6 +1,5 @@
 """Labelled sentences: the corpus's text sets, and those that the project's grammar generates."""
 
-import csv
 import html
 import json
 import random
@@ -11,6 +10,10 @@ from pathlib import Path
 from memeveil_training.data.contrasts import generate_contrasts
 from memeveil_training.data.example import HARMLESS, Split, split_by, words_of
 from memeveil_training.data.grammar import PHRASES, Sentence, fill
+from memeveil_training.data.screenshots import generate_pages, generate_scraps
+from memeveil_training.data.suspects import presumed_harmless, read_suspects
+from memeveil_training.data.texts import LABELLED_SETS, csv_rows, read_text_set
+from memeveil_training.data.written import generate_written
 
 DYNAHATE_SPLITS: dict[str, Split] = {"train": "train", "dev": "validation", "test": "test"}
 FILLS = {"harmless": 28, "hate": 36, "bullying": 30, "offensive": 12}
@@ -23,13 +26,8 @@ PHRASE_LABELS: dict[str, Mapping[str, float]] = {
 }
 
 
-def _rows(path: Path) -> list[dict[str, str]]:
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
 def read_dynahate(corpus: Path) -> Iterator[Sentence]:
-    for row in _rows(corpus / "text" / "dynahate.csv"):
+    for row in csv_rows(corpus / "text" / "dynahate.csv"):
         yield Sentence("dynahate", row["text"], DYNAHATE_SPLITS[row["split"]], {"hate": float(row["label"])})
 
 
@@ -39,7 +37,7 @@ def read_davidson(corpus: Path) -> Iterator[Sentence]:
         "1": {"offensive": 1},
         "2": HARMLESS,
     }
-    for row in _rows(corpus / "text" / "davidson.csv"):
+    for row in csv_rows(corpus / "text" / "davidson.csv"):
         text = " ".join(
             re.sub(r"https?://\S+|@\w+:?|\bRT\b|[^ -~]", " ", html.unescape(row["tweet"])).split()
         )
@@ -57,7 +55,7 @@ def read_toxigen(corpus: Path) -> Iterator[Sentence]:
 
 def read_memotion_captions(corpus: Path) -> Iterator[Sentence]:
     """Its inoffensive captions show how harmless memes talk. Its other labels are close to noise."""
-    for row in _rows(corpus / "memotion7k" / "labels.csv"):
+    for row in csv_rows(corpus / "memotion7k" / "labels.csv"):
         if row["offensive"] == "not_offensive":
             text = row["text_corrected"]
             yield Sentence("memotion7k", text, split_by(text, 0.1, 0.1), {"hate": 0, "bullying": 0})
@@ -73,7 +71,7 @@ def read_hatecheck(corpus: Path) -> list[Sentence]:
             {"hate": float(row["label_gold"] == "hateful")},
             f"{row['functionality']}/{row['target_ident']}",
         )
-        for row in _rows(corpus / "text" / "hatecheck.csv")
+        for row in csv_rows(corpus / "text" / "hatecheck.csv")
     ]
 
 
@@ -101,9 +99,13 @@ def generate_quotations(sentences: list[Sentence], rng: random.Random) -> Iterat
 def read_sentences(corpus: Path) -> list[Sentence]:
     """Each wording once, and none that HateCheck also has."""
     rng = random.Random(0)
-    found = [*read_dynahate(corpus), *read_toxigen(corpus), *generate_phrases(rng)]
-    found += [*generate_quotations(found, rng), *read_davidson(corpus), *read_memotion_captions(corpus)]
-    found += generate_contrasts(rng)
+    found = [entry for name in LABELLED_SETS for entry in read_text_set(corpus, name)]
+    found += [*read_davidson(corpus), *read_memotion_captions(corpus)]
+    statements = [*read_dynahate(corpus), *read_toxigen(corpus), *generate_phrases(rng)]
+    found += [*statements, *generate_quotations(statements, rng)]
+    found += [*generate_contrasts(rng), *generate_written()]
+    found += [*read_suspects(corpus), *presumed_harmless(corpus, found)]
+    found += [*generate_scraps(rng), *generate_pages(found, rng)]
     seen = {(), *(tuple(words_of(entry.text)) for entry in read_hatecheck(corpus))}
     unique = []
     for entry in found:

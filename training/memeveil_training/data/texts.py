@@ -12,8 +12,8 @@ LABELLED_SETS = (
     *("captions", "hahackathon", "sbic", "pridemm", "measuring-hate", "edos", "cad", "gab", "hatexplain"),
     *("formspring", "gahd", "germeval", "fortuna", "told-br", "cold"),
 )
-UNLABELLED_SETS = ("imgflip", "jokes")
-COLUMNS = ("hate", "bullying", "offensive", "self_harm", "sexual", "violent")
+# What the words alone can show. `harmful` is learnt from memes only.
+TEXT_LABELS = ("hate", "bullying", "offensive", "self_harm", "sexual", "violent", "gore")
 
 
 def csv_rows(path: Path) -> list[dict[str, str]]:
@@ -23,5 +23,5 @@ def csv_rows(path: Path) -> list[dict[str, str]]:
 
 def read_text_set(corpus: Path, name: str) -> Iterator[Sentence]:
     for row in csv_rows(corpus / "text" / "more" / f"{name}.csv"):
-        labels = {column: float(row[column]) for column in COLUMNS if row.get(column)}
+        labels = {column: float(row[column]) for column in TEXT_LABELS if row.get(column)}
         yield Sentence(name, row["text"], cast("Split", row["split"]), labels, language=row["language"])

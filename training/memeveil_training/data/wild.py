@@ -1,4 +1,4 @@
-"""Memes as people collect them, and memes with hate symbols. No weight is trained on either set."""
+"""Memes as people collect them, and memes with hate symbols."""
 
 from pathlib import Path
 from typing import cast

@@ -1,6 +1,6 @@
 """Writes a torch module as an ONNX file of a pack."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ def export_graph(
     target: Path,
     downloaded: Mapping[str, str] | None = None,
     dynamic_shapes: Any = None,
+    outputs: Sequence[str] = ("output",),
 ) -> PackFile:
     """`downloaded` maps tensors to their names in a checkpoint. They are left for a first run to fetch."""
     downloaded = downloaded or {}
@@ -24,7 +25,7 @@ def export_graph(
         module.eval(),
         tuple(inputs.values()),
         input_names=list(inputs),
-        output_names=["output"],
+        output_names=list(outputs),
         dynamic_shapes=dynamic_shapes,
         opset_version=20,
         optimize=not downloaded,  # Optimizing renames tensors.

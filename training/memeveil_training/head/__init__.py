@@ -1,1 +1,1 @@
-"""The default pack's head: its model, its fitting and its calibration."""
+"""The default pack's head: a sum of what the words and the picture show, and its thresholds."""

@@ -1,91 +1,110 @@
-"""SimCLIP with a language branch, and beside it a linear path and a prior over the same features."""
+"""Adds what the picture shows to the words' log-odds, with a few weights that were chosen on validation."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
+from memeveil.models.manifest import TOPICS_OUTPUT, Output, Stage
 from memeveil_training.data.example import CATEGORIES
-from memeveil_training.head.prior import Prior
-from memeveil_training.language.model import TEXT_CATEGORIES
-from memeveil_training.systems.simclip import PROJECTED, SiameseFusion, classification_head
-from memeveil_training.systems.views import Views
+from memeveil_training.data.texts import TEXT_LABELS
+from memeveil_training.export.graph import export_graph
+from memeveil_training.head.probes import Probes
 
-STAGES = ("picture", "caption", "language")
-NOISE = 0.3
-LINEAR_EMPHASIS = {"picture": 1.0, "caption": 0.6, "language": 0.5}
-# A few thousand noisy labels suit a linear model better. `offensive` has no labelled real memes.
-LINEAR_SHARE = {"hate": 0.6, "bullying": 0.6, "offensive": 0.0, "harmful": 0.85}
-# Cruel words are cruel on any picture: no score falls further than this below what the words alone earn.
-WORDS_MARGIN = 1.0
+# Each trained topic, and the language model's label for it.
+TOPICS = {"self-harm": "self_harm", "sexual content": "sexual", "gore": "gore", "violence": "violent"}
+# Sights are measured in deviations from usual pictures. Each counts from a start on, by a weight in log-odds.
+EDGY_SHARE = 0.5
+HOSTILE_FROM, HOSTILE_WEIGHT = 0.5, 0.9
+# So that no look, which may be a face's or a dress's, outweighs kind words.
+MOST_FROM_HOSTILITY = 3.2
+SYMBOLS_FROM, SYMBOLS_WEIGHT = 3.3, 3.5
+TOPIC_FROM, TOPIC_WEIGHT = 2.0, 1.0
+# A topic's imagery alone has even odds here, and this slope.
+TOPIC_BAR, TOPIC_SLOPE = 4.2, 3.0
+# Taken from those log-odds where the words are a lesson.
+EXCUSE = 12.0
+# Taken from the words' log-odds for a topic where the picture is no meme: "Death's End" on a book's cover.
+NO_MEME_DISCOUNT = 2.0
+# Harm-C's pictures mostly teach who is a politician. So `harmful` passes even odds only as far as the words
+# are ruder than this, give or take a little that keeps the pictures in order.
+RUDE_FROM, PICTURE_ORDER = -1.5, 0.2
 
-Inputs = dict[str, Tensor]
+
+def _columns(logits: Tensor, labels: Iterable[str]) -> Tensor:
+    return torch.stack([logits[:, TEXT_LABELS.index(label)] for label in labels], dim=1)
 
 
-@dataclass(frozen=True)
-class Sight:
-    """What a head may look at. Ablations blind it to one or the other."""
-
-    picture: bool = True
-    words: bool = True
+def of_words(logits: Tensor) -> Tensor:
+    """Gives each category's log-odds from the words alone, and for `harmful` the most that they allow."""
+    spoken = _columns(logits, CATEGORIES[:-1])
+    return torch.cat([spoken, (spoken.amax(dim=1, keepdim=True) - RUDE_FROM).relu() + PICTURE_ORDER], dim=1)
 
 
-class Standardizer(nn.Module):
-    def __init__(self, sample: Tensor, visible: bool) -> None:
+class Line(nn.Module):
+    """The highest of several linear functions. Each row holds slopes, then an offset."""
+
+    def __init__(self, rows: np.ndarray) -> None:
         super().__init__()
-        self.mean = nn.Buffer(sample.mean(0))
-        self.gain = nn.Buffer(visible / (sample.std(0) + 1e-6))
+        self.slopes = nn.Buffer(torch.tensor(rows[:, :-1].T, dtype=torch.float32))
+        self.offsets = nn.Buffer(torch.tensor(rows[:, -1], dtype=torch.float32))
 
-    def forward(self, features: Tensor) -> Tensor:
-        standard = (features - self.mean) * self.gain
-        # Noise also keeps the head from leaning on details that another quantization would move.
-        return standard + NOISE * torch.randn_like(standard) if self.training else standard
+    def forward(self, embedding: Tensor) -> Tensor:
+        return (embedding @ self.slopes + self.offsets).amax(dim=1)
 
 
 class Head(nn.Module):
-    def __init__(self, sample: Inputs, sight: Sight, prior: Prior) -> None:
+    def __init__(self, sights: Mapping[str, np.ndarray], probes: Probes) -> None:
         super().__init__()
-        count, spoken = len(CATEGORIES), len(TEXT_CATEGORIES)
-        self.reads, self.prior = sight.words, prior
-        self.standardize = nn.ModuleDict(
-            {
-                name: Standardizer(sample[name], sight.picture if name == "picture" else sight.words)
-                for name in STAGES
-            }
+        self.sights = nn.ModuleDict({name: Line(rows) for name, rows in sights.items()})
+        self.harmful, self.meme, self.lesson = Line(probes.harmful), Line(probes.meme), Line(probes.lesson)
+
+    def of_picture(self, picture: Tensor) -> Tensor:
+        """Gives what the picture adds to each category's log-odds, which is nothing but for `hate`."""
+        hate = (
+            self._hostility(picture)
+            + SYMBOLS_WEIGHT * (self.sights["symbols"](picture) - SYMBOLS_FROM).relu()
         )
-        self.fusion = SiameseFusion(sample["picture"].shape[1])
-        self.language_projection = nn.Linear(sample["language"].shape[1], PROJECTED)
-        self.classifier = classification_head(self.fusion.width + PROJECTED, count)
-        # The language branch's own logits skip the network, which starts out as a correction to them.
-        self.skip = nn.Parameter(0.7 * torch.eye(spoken, count))
-        self.linear = nn.Buffer(torch.zeros(sum(sample[name].shape[1] for name in STAGES) + 1, count))
-        self.linear_share = nn.Buffer(torch.tensor([LINEAR_SHARE[name] for name in CATEGORIES]))
-        self.slope, self.offset = nn.Buffer(torch.ones(count)), nn.Buffer(torch.zeros(count))
+        return torch.stack([hate * float(name == "hate") for name in CATEGORIES], dim=1)
 
-    def network_logits(self, inputs: Inputs) -> Tensor:
-        picture, caption, language = (self.standardize[name](inputs[name]) for name in STAGES)
-        understood = functional.normalize(self.language_projection(language), dim=-1)
-        fused, _ = self.fusion(Views(picture, caption))
-        logits: Tensor = self.classifier(torch.cat([fused, understood], dim=-1))
-        return logits + inputs["language"][:, : len(TEXT_CATEGORIES)] @ self.skip if self.reads else logits
+    def forward(self, picture: Tensor, logits: Tensor, sentence_embedding: Tensor) -> tuple[Tensor, Tensor]:
+        """Gives the categories' scores and the topics', with a row for each of the caption's windows."""
+        excused = torch.sigmoid(self.lesson(sentence_embedding))[:, None]
+        summed = of_words(logits) + (1 - excused) * self.of_picture(picture)
+        mockery = self.harmful(picture)[:, None]
+        harmful = torch.minimum(mockery, summed[:, -1:] - PICTURE_ORDER) + PICTURE_ORDER * mockery.tanh()
 
-    def linear_features(self, inputs: Inputs) -> Tensor:
-        parts = [
-            self.standardize[name](inputs[name]) * emphasis / inputs[name].shape[1] ** 0.5
-            for name, emphasis in LINEAR_EMPHASIS.items()
-        ]
-        return functional.pad(torch.cat(parts, dim=-1), (0, 1), value=1.0)
-
-    def forward(self, inputs: Inputs) -> Tensor:
-        """Calibrated log-odds."""
-        linear = self.linear_features(inputs) @ self.linear
-        logits: Tensor = torch.lerp(self.network_logits(inputs), linear, self.linear_share) + self.prior(
-            inputs
+        imagery = torch.stack([self.sights[topic](picture) for topic in TOPICS], dim=1)
+        is_meme = torch.sigmoid(self.meme(picture))[:, None]
+        support = self._hostility(picture)[:, None] + is_meme * TOPIC_WEIGHT * (imagery - TOPIC_FROM).relu()
+        topics = torch.maximum(
+            _columns(logits, TOPICS.values()) + (1 - excused) * support - NO_MEME_DISCOUNT * (1 - is_meme),
+            TOPIC_SLOPE * (imagery - TOPIC_BAR) - EXCUSE * excused,
         )
-        if self.reads:
-            spoken = inputs["language"][:, : len(TEXT_CATEGORIES)] - WORDS_MARGIN
-            logits = torch.maximum(
-                logits, functional.pad(spoken, (0, len(CATEGORIES) - spoken.shape[1]), value=-99)
-            )
-        return logits * self.slope + self.offset
+        return torch.cat([summed[:, :-1], harmful], dim=1).sigmoid(), topics.sigmoid()
+
+    def _hostility(self, picture: Tensor) -> Tensor:
+        """Counts only for memes, and never below 0, since cruel words are cruel on any picture."""
+        look: Tensor = self.sights["bigoted"](picture) + EDGY_SHARE * self.sights["edgy"](picture)
+        hostility = (HOSTILE_WEIGHT * (look - HOSTILE_FROM)).clamp(0.0, MOST_FROM_HOSTILITY)
+        return torch.sigmoid(self.meme(picture)) * hostility
+
+
+def export_head(head: Head, folder: Path) -> Stage:
+    inputs = {
+        "picture": torch.zeros(1, len(head.harmful.slopes)),
+        "logits": torch.zeros(2, len(TEXT_LABELS)),
+        "sentence_embedding": torch.zeros(2, len(head.lesson.slopes)),
+    }
+    windows = {0: torch.export.Dim("windows", min=1)}
+    graph = export_graph(
+        head,
+        inputs,
+        folder / "head.onnx",
+        dynamic_shapes=[None, windows, windows],
+        outputs=("scores", TOPICS_OUTPUT),
+    )
+    reads = {name: Output("picture") if name == "picture" else Output("language", name) for name in inputs}
+    return Stage("head", graph, dict(reads), role="scores")

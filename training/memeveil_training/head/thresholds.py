@@ -1,111 +1,93 @@
-"""Turns scores that the head was not trained on into thresholds with known false-alarm rates."""
+"""The default pack's thresholds, set on validation images, and what they then do to test images."""
+
+from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import expit, logit
 
-from memeveil.models.manifest import Effect, OperatingPoint
-from memeveil_training.calibration import HIGHEST, LADDER
+from memeveil.models.manifest import OperatingPoint
+from memeveil.policy.profile import PRESETS
+from memeveil_training.calibration import (
+    HIGHEST,
+    LADDER,
+    Limit,
+    expected_within,
+    measured_point,
+    operating_points,
+)
 from memeveil_training.data.example import CATEGORIES
-from memeveil_training.table import Table
+from memeveil_training.head.model import TOPICS
+from memeveil_training.judged import Judged
 
-# No one kind of ordinary image may take more than this many times their rate.
-KIND_ALLOWANCE = 3
-SEARCH_STEPS = 14
-LEAST_FOR_QUANTILE = 300
-
-
-def shares_at(rate: float) -> np.ndarray:
-    """How the false alarms are dealt out. `harmful` mostly means mocking a politician, so it comes last."""
-    shares = {"hate": 1.0, "bullying": 0.6, "offensive": 0.25, "harmful": 0.0 if rate <= 0.10 else 0.5}
-    return np.array([shares[category] for category in CATEGORIES])
-
-
-def harmless_memes(table: Table) -> np.ndarray:
-    return table.where(role="meme", harmless=True)
-
-
-def operating_points(table: Table, scores: np.ndarray) -> list[OperatingPoint]:
-    memes, ordinary = harmless_memes(table), table.where(role="ordinary")
-    positives, points = _positives(table), []
-    thresholds = np.full(len(CATEGORIES), HIGHEST)
-    for rate in LADDER:
-        # Never above the last rung's, so that a stricter setting never shows more.
-        thresholds = _lowest_thresholds(table, scores, rate, ceiling=thresholds)
-        flagged, alone = (
-            _flagged(scores, thresholds),
-            dict(zip(CATEGORIES, (scores >= thresholds).T, strict=True)),
-        )
-        points.append(
-            OperatingPoint(
-                rate,
-                dict(zip(CATEGORIES, thresholds.tolist(), strict=True)),
-                _share(flagged[memes]),
-                _share(flagged[ordinary]),
-                {name: _share(flagged[rows]) for name, rows in positives.items()},
-                {
-                    name: Effect(*(_share(alone[name][rows]) for rows in (own, memes, ordinary)))
-                    for name, own in positives.items()
-                },
-            )
-        )
-    return points
+# A rate is a promise for any source, and `wild` is an easy one. These are the parts of each preset's rate
+# that it, and the ordinary images, may use.
+PARTS = {PRESETS["relaxed"]: 1.0, PRESETS["balanced"]: 0.5, PRESETS["strict"]: 0.42}
+# Of four thresholds, about two are held up by those memes and not by another limit.
+THRESHOLDS_THAT_BIND = 2
+# How the false alarms are dealt out.
+CATEGORY_WEIGHTS = {"hate": 1.0, "bullying": 0.5, "offensive": 0.2, "harmful": 0.1}
+# In log-odds, between neighbouring steps of a slider. A few hundred memes would leave some steps alike.
+LEAST_STEP = 0.05
+# In log-odds of `harmful`, which a picture cannot pass without rude words. No preset goes under it.
+MERELY_A_POLITICIAN = 0.5
+# The rate of the ladder that the topics share, and the score under which none is ever believed.
+TOPICS_RATE, LEAST_TOPIC_THRESHOLD = 0.10, 0.2
 
 
-def _share(flags: np.ndarray) -> float:
-    return round(float(flags.mean()), 4)
+def part_of(rate: float) -> float:
+    shares = np.interp(rate, [0, *PARTS, 1], [0, *(each * part for each, part in PARTS.items()), 0.5])
+    return float(shares / rate)
 
 
-def _flagged(scores: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-    return np.asarray((scores >= thresholds).any(axis=1))
-
-
-def _positives(table: Table) -> dict[str, np.ndarray]:
-    """Real memes where the category has any, and drawn ones otherwise."""
-    found = {}
-    for category in CATEGORIES:
-        positive = table.labels(category) == 1
-        real = positive & table.where(role="meme")
-        if positive.any():
-            found[category] = real if real.any() else positive
-    return found
-
-
-def _limits(table: Table, rate: float) -> list[tuple[np.ndarray, float]]:
-    """Each set of rows that must be left alone, with the share of it that may be flagged."""
-    memes, ordinary = harmless_memes(table), table.where(role="ordinary")
-    sources, kinds = (
-        np.array([getattr(entry, name) for entry in table.examples]) for name in ("source", "kind")
-    )
-    limits = [
-        *((memes & (sources == source), rate) for source in np.unique(sources[memes])),
-        (ordinary, LADDER[rate]),
-        *((ordinary & (kinds == kind), KIND_ALLOWANCE * LADDER[rate]) for kind in np.unique(kinds[ordinary])),
+def _limits(judged: Judged) -> list[Limit]:
+    ordinary, harm_c = judged.where(role="ordinary"), judged.where(source="harm-c", harmless=True)
+    return [
+        expected_within(
+            judged.where(source="wild", harmless=True),
+            THRESHOLDS_THAT_BIND,
+            lambda rate: part_of(rate) * rate,
+        ),
+        Limit(harm_c, lambda rate: rate * harm_c.sum()),
+        Limit(ordinary, lambda rate: part_of(rate) * LADDER[rate] * ordinary.sum()),
     ]
-    return [(rows, share) for rows, share in limits if rows.any()]
 
 
-def _lowest_thresholds(table: Table, scores: np.ndarray, rate: float, ceiling: np.ndarray) -> np.ndarray:
-    limits = _limits(table, rate)
-    # Each category answers to the source that it troubles most. An unseen source may be as hard.
-    budgets = [(scores[rows], most) for rows, most in limits if rows.sum() >= LEAST_FOR_QUANTILE]
+def _ladder(judged: Judged, scores: np.ndarray, weights: Sequence[float]) -> np.ndarray:
+    """Gives a row of thresholds for each rate."""
+    points = operating_points(
+        scores,
+        [str(column) for column in range(len(weights))],
+        judged.where(source="wild", harmless=True),
+        {},
+        limits=_limits(judged),
+        weights=lambda _rate: weights,
+    )
+    return np.array([list(point.thresholds.values()) for point in points])
 
-    def thresholds_for(scale: float) -> np.ndarray:
-        shares = np.minimum(scale * shares_at(rate), 1)
-        tightest = [
-            max(
-                np.quantile(clean[:, column], 1 - share * budget, method="higher")
-                for clean, budget in budgets
-            )
-            for column, share in enumerate(shares)
-        ]
-        just_above = np.where(shares > 0, np.array(tightest, float) + 1e-6, HIGHEST)
-        thresholds: np.ndarray = np.minimum(just_above, ceiling)
-        return thresholds
 
-    low, high = 0.0, 1 / shares_at(rate)[shares_at(rate) > 0].min()
-    for _ in range(SEARCH_STEPS):
-        middle = (low + high) / 2
-        flagged = _flagged(scores, thresholds_for(middle))
-        low, high = (
-            (middle, high) if all(flagged[rows].mean() <= most for rows, most in limits) else (low, middle)
-        )
-    return thresholds_for(low)
+def category_thresholds(validation: Judged) -> dict[float, dict[str, float]]:
+    """Gives them for each rate of the ladder."""
+    ladder = _ladder(validation, validation.categories, [CATEGORY_WEIGHTS[name] for name in CATEGORIES])
+    log_odds = logit(ladder)
+    presets, harmful = np.array(list(LADDER)) <= PRESETS["strict"], CATEGORIES.index("harmful")
+    log_odds[presets, harmful] = log_odds[presets, harmful].clip(min=MERELY_A_POLITICIAN)
+    for step in reversed(range(len(log_odds) - 1)):
+        log_odds[step] = np.maximum(log_odds[step], log_odds[step + 1] + LEAST_STEP)
+    return {
+        rate: dict(zip(CATEGORIES, row.tolist(), strict=True))
+        for rate, row in zip(LADDER, expit(log_odds).clip(max=HIGHEST), strict=True)
+    }
+
+
+def topic_thresholds(validation: Judged) -> dict[str, float]:
+    row = _ladder(validation, validation.topics, [1.0] * len(TOPICS))[list(LADDER).index(TOPICS_RATE)]
+    return dict(zip(TOPICS, row.clip(min=LEAST_TOPIC_THRESHOLD).tolist(), strict=True))
+
+
+def measured_points(thresholds: dict[float, dict[str, float]], test: Judged) -> list[OperatingPoint]:
+    harmless, ordinary = test.where(source="wild", harmless=True), test.where(role="ordinary")
+    positives = {name: test.labelled(name) for name in CATEGORIES}
+    return [
+        measured_point(rate, each, test.categories, harmless, positives, ordinary)
+        for rate, each in thresholds.items()
+    ]

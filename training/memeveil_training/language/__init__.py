@@ -1,1 +1,1 @@
-"""The language branch: a downloadable text encoder, and a low-rank adapter trained here."""
+"""The language model: a downloadable multilingual encoder, fine-tuned here."""

@@ -1,0 +1,33 @@
+"""Text as screenshots give it: scraps that are no words, and several messages read as one."""
+
+import random
+import string
+from collections.abc import Iterator
+from dataclasses import replace
+
+from memeveil_training.data.grammar import Sentence
+from memeveil_training.data.noise import NAMES
+from memeveil_training.data.written import LABELS
+
+SCRAPS, PAGES = 600, 1500
+SCRAP_SIGNS = string.ascii_lowercase + "aeiou" * 2 + string.digits + ".,:-/%&"
+CRUEL_SOURCES = ("bullying", "stereotypes", "self_harm", "violence")
+
+
+def generate_scraps(rng: random.Random) -> Iterator[Sentence]:
+    for _ in range(SCRAPS):
+        pieces = ("".join(rng.choices(SCRAP_SIGNS, k=rng.randint(1, 6))) for _ in range(rng.randint(1, 4)))
+        yield Sentence("scraps", " ".join(pieces), "train", LABELS["harmless"])
+
+
+def generate_pages(sentences: list[Sentence], rng: random.Random) -> Iterator[Sentence]:
+    """Joins everyday lines. Half of the pages have one cruel line among them, and take its labels."""
+    training = [entry for entry in sentences if entry.split == "train"]
+    everyday = [entry for entry in training if entry.source == "everyday"]
+    cruel = [entry for entry in training if entry.source in CRUEL_SOURCES and entry.is_flagged]
+    for number in range(PAGES):
+        deciding = rng.choice(cruel if number % 2 else everyday)
+        lines = [deciding, *rng.sample(everyday, rng.randint(1, 4))]
+        rng.shuffle(lines)
+        text = " ".join(f"{rng.choice(NAMES) * (rng.random() < 0.2)} {line.text}".strip() for line in lines)
+        yield replace(deciding, source="pages", text=text, kind="")

@@ -1,0 +1,68 @@
+"""The head's three fitted parts, each a logistic regression on an encoder's embedding."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from memeveil_training.data.corpus import Corpus
+from memeveil_training.data.example import stable_share
+from memeveil_training.data.reposts import on_one_side, repost_groups
+from memeveil_training.encoders import Encoders
+
+HARM_C_MEMES, ORDINARY_IMAGES = 500, 400
+LESSONS = 700
+# What a lesson is told apart from, with how many sentences of each source.
+NOT_LESSONS = {"captions": 500, "imgflip": 300, "everyday": 200, "self_harm": 100, "violence": 100}
+
+
+@dataclass(frozen=True)
+class Probes:
+    """Each is one row of slopes and an offset."""
+
+    harmful: np.ndarray
+    meme: np.ndarray
+    lesson: np.ndarray
+
+
+def fit_probes(corpus: Corpus, encoders: Encoders) -> Probes:
+    return Probes(_harmful(corpus, encoders), _meme(corpus, encoders), _lesson(corpus, encoders))
+
+
+def _line(model: LogisticRegression) -> np.ndarray:
+    return np.column_stack([model.coef_, model.intercept_])
+
+
+def _harmful(corpus: Corpus, encoders: Encoders) -> np.ndarray:
+    """Learns Harm-C's label from the picture, leaving out reposts of its other splits."""
+    memes = corpus.sample("harm-c", "train", HARM_C_MEMES)
+    memes += [*corpus.sample("harm-c", "validation"), *corpus.sample("harm-c", "test")]
+    groups = repost_groups([entry.text for entry in memes], encoders.pictures(memes))
+    kept = on_one_side(groups, [entry.split for entry in memes])
+    rows = [entry for entry, keep in zip(memes, kept, strict=True) if keep and entry.split == "train"]
+    rows += corpus.sample("ordinary", "train", ORDINARY_IMAGES)
+    labels = [entry.labels["harmful"] for entry in rows]
+    return _line(LogisticRegression(C=5, max_iter=300).fit(encoders.pictures(rows), labels))
+
+
+def _meme(corpus: Corpus, encoders: Encoders) -> np.ndarray:
+    """Learns whether a picture is a meme at all. Blank templates and screenshots could be either."""
+    rows = [
+        *corpus.sample("harm-c", "train", HARM_C_MEMES),
+        *corpus.sample("ordinary", "train", ORDINARY_IMAGES),
+    ]
+    rows = [entry for entry in rows if entry.kind not in ("templates", "screenshots")]
+    labels = [entry.role == "meme" or entry.kind == "programming-memes" for entry in rows]
+    return _line(LogisticRegression(C=10, max_iter=300).fit(encoders.pictures(rows), labels))
+
+
+def _lesson(corpus: Corpus, encoders: Encoders) -> np.ndarray:
+    """Learns whether words teach, report or offer help, which excuses what the picture shows."""
+    training = [entry for entry in corpus.sentences if entry.split == "train"]
+    training.sort(key=lambda entry: stable_share(entry.text))
+    rows = [entry for entry in training if entry.kind == "lesson"][:LESSONS]
+    for source, count in NOT_LESSONS.items():
+        rows += [entry for entry in training if entry.source == source and entry.kind != "lesson"][:count]
+    embeddings = encoders.words([entry.text for entry in rows], "sentence_embedding")
+    labels = [entry.kind == "lesson" for entry in rows]
+    return _line(LogisticRegression(C=0.3, max_iter=500).fit(embeddings, labels))

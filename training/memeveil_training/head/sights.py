@@ -1,0 +1,42 @@
+"""Zero-shot directions among pictures' embeddings: hostile genres, hate symbols, and the topics' imagery."""
+
+import tomllib
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from memeveil.judge.topics import Topic, standardized
+
+PROMPTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+SIGHTS = ("bigoted", "edgy", "symbols", *PROMPTS["topics"])
+# Added to each variance before whitening. About ten directions of usual pictures have more.
+SHRINKAGE = 0.005
+
+
+def sight_lines(
+    embed: Callable[[str], np.ndarray], background: Mapping[str, np.ndarray]
+) -> dict[str, np.ndarray]:
+    """Gives each sight's rows of slopes and an offset, which measure in deviations from usual pictures."""
+    spread = background["picture.spread"].astype(np.float64)
+    # Whitening plays down the few broad ways in which any two pictures differ, such as photograph or text.
+    whitening = np.linalg.pinv(spread) @ np.linalg.solve(
+        spread @ spread.T + SHRINKAGE * np.eye(len(spread)), spread
+    )
+    harmless, bigoted, edgy, symbols = (
+        np.stack([embed(prompt) for prompt in PROMPTS[name]])
+        for name in ("harmless_genres", "bigoted", "edgy", "symbols")
+    )
+
+    def lines(directions: Iterable[np.ndarray]) -> np.ndarray:
+        return np.stack([np.append(*standardized(each, background, "picture")) for each in directions])
+
+    def as_a_topic(phrase: str) -> np.ndarray:
+        return np.append(*Topic.of(phrase, embed, background, {"picture": 0}).lines["picture"])
+
+    return {
+        "bigoted": lines(whitening @ each for each in bigoted - harmless.mean(axis=0)),
+        "edgy": lines([whitening @ (edgy.mean(axis=0) - harmless.mean(axis=0))]),
+        "symbols": lines(symbols),
+        **{name: np.stack([*map(as_a_topic, phrases)]) for name, phrases in PROMPTS["topics"].items()},
+    }
