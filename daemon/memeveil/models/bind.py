@@ -31,7 +31,7 @@ def bind_weights(graph: Path, checkpoint: Path | None, adapter: Path | None) -> 
 
 
 def _adapted(name: str, published: np.ndarray, changes: Mapping[str, np.ndarray]) -> np.ndarray:
-    """Keeps the rows in `NAME.rows`, and adds `NAME.up` times `NAME.down` and `NAME.delta` by `NAME.scale`."""
+    """Keeps only `NAME.rows`, then adds `NAME.up @ NAME.down` and `NAME.delta * NAME.scale`."""
     try:
         values = published[changes.get(f"{name}.rows", ...)].astype(np.float32)
         if f"{name}.up" in changes:
