@@ -90,12 +90,15 @@ def _estimates(pack: Pack, features: Features, examples: list[Example]) -> list[
 
 
 def safe_margins(
-    estimates: Sequence[Scores], scores: np.ndarray, errors: np.ndarray, presets: list[Mapping[str, float]]
+    estimates: Sequence[Scores],
+    scores: np.ndarray,
+    errors: np.ndarray,
+    presets: Sequence[Mapping[str, float]],
 ) -> dict[str, float]:
     """Finds the narrowest that keep within MOST_LOST at every preset."""
 
     def loses_too_many(margins: dict[str, float], thresholds: Mapping[str, float]) -> bool:
-        flagged = np.flatnonzero((scores >= [*thresholds.values()]).any(axis=1))
+        flagged = np.flatnonzero((scores >= [*thresholds.values()]).any(axis=1)).tolist()
         lost = sum(is_cleared(ceilings_of([estimates[row]], margins), thresholds) for row in flagged)
         return lost > MOST_LOST * len(flagged)
 

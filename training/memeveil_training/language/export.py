@@ -29,7 +29,7 @@ class _OneWindow(nn.Module):
 
 def adapter_between(published: nn.Module, tuned: nn.Module) -> dict[str, Tensor]:
     """Stores the change to each trained tensor in 8 bits, with a scale for each row."""
-    adapter = {}
+    adapter: dict[str, Tensor] = {}
     for name, tensor in tuned.named_parameters():
         if tensor.requires_grad:
             change = tensor.detach() - published.get_parameter(name).detach()

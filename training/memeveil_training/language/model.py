@@ -19,7 +19,7 @@ class LanguageModel(nn.Module):
         super().__init__()
         self.encoder, self.vocabulary = load_encoder(), pruned_vocabulary()
         table = self.encoder.get_input_embeddings().weight[self.vocabulary.rows]
-        self.encoder.set_input_embeddings(nn.Embedding.from_pretrained(table))  # type: ignore[no-untyped-call]
+        self.encoder.set_input_embeddings(nn.Embedding.from_pretrained(table))
         self.encoder.encoder.layer[FROZEN_LAYERS:].requires_grad_(True)
         self.read_out = nn.Linear(table.shape[1], len(TEXT_LABELS))
         nn.init.constant_(self.read_out.bias, -2)
