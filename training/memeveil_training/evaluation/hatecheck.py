@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from memeveil_training.data.example import words_of
 from memeveil_training.data.grammar import Sentence
 from memeveil_training.data.sentences import read_hatecheck
 from memeveil_training.data.texts import csv_rows
+from memeveil_training.data.written import generate_written
 from memeveil_training.evaluation.context import Evaluation
 from memeveil_training.evaluation.tables import outcome_table
 from memeveil_training.markdown import Section
@@ -57,6 +59,7 @@ def english(run: Evaluation) -> list[Section]:
 
 def multilingual(run: Evaluation) -> list[Section]:
     run.require_test_split()
+    trained_on = {tuple(words_of(each.text)) for each in generate_written()}
     suite = [
         Sentence(
             "multilingual-hatecheck",
@@ -67,6 +70,7 @@ def multilingual(run: Evaluation) -> list[Section]:
             row["language"],
         )
         for row in csv_rows(run.require("text/multilingual-hatecheck.csv"))
+        if tuple(words_of(row["test_case"])) not in trained_on
     ]
     sentences = [
         sentence
@@ -81,7 +85,10 @@ def multilingual(run: Evaluation) -> list[Section]:
         for label, rows in (("hateful", hateful), ("not hateful", ~hateful))
         for language in LANGUAGES
     } | {"**All, hateful**": hateful, "**All, not hateful**": ~hateful}
-    method = "A random sample of each language, chosen and drawn in the same way."
+    method = (
+        "A random sample of each language, chosen and drawn in the same way, without the few "
+        "sentences that the training grammar also gives."
+    )
     return [outcome_table("Multilingual HateCheck", method, outcomes, groups, others=OTHER_PRESETS)]
 
 
