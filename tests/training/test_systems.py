@@ -73,7 +73,10 @@ def test_it_learns_and_its_pack_agrees_with_torch(
     towers = dict(trained.towers.items()) or {side: tower.module for side, tower in live.towers.items()}
     with torch.no_grad():
         logits = Network(towers, trained.classifier).eval()(live.of(rows)).logits
-    executor = load_executor(pack.manifest.stages, pack.folder, ModelCache(cache / "models"), 1)
+    # A named quantization, or the machine's timing would choose the error that is measured.
+    executor = load_executor(
+        pack.manifest.stages, pack.folder, ModelCache(tmp_path / "models", "blockwise"), 1
+    )
     for at, row in enumerate(rows):
         meme = dataset.memes[row]
         seen = live._pictures.plain(meme.path)
