@@ -43,7 +43,9 @@ def scores_of(seen=None, said=None, lesson=-9.0):
     return dict(zip(COLUMNS, scores[0].tolist(), strict=True))
 
 
-@pytest.mark.parametrize(("sight", "column"), [("symbols", "hate"), *((topic, topic) for topic in TOPICS)])
+@pytest.mark.parametrize(
+    ("sight", "column"), [("emblems", "hate"), ("symbols", "hate"), *((topic, topic) for topic in TOPICS)]
+)
 def test_a_sight_counts_unless_the_words_are_a_lesson(sight, column):
     assert scores_of({sight: 7})[column] > 0.9
     assert scores_of({sight: 7}, lesson=9.0)[column] < 0.05

@@ -7,9 +7,11 @@ import onnx
 import pytest
 import torch
 from safetensors.torch import save_file
+from tokenizers import Tokenizer
 
 from memeveil.models.bind import bind_weights
 from memeveil.models.errors import ModelError
+from memeveil.models.pack import DEFAULT_PACK
 from memeveil_training.data.grammar import Sentence
 from memeveil_training.export.graph import export_graph
 from memeveil_training.language.curriculum import Phase, lessons
@@ -25,6 +27,28 @@ def test_phases_go_on_through_a_source_and_take_only_training_rows():
     first, second = lessons(sentences, [Phase({"set": (4, 6)}, (1, 1)), Phase({"set": (6, 4)}, (1, 0))])
     assert sum(row.labels["hate"] for row in first) == 4
     assert sorted(round(row.labels["number"] * 1000) for row in first + second) == list(range(20))
+
+
+@pytest.fixture(scope="module")
+def tokenizer():
+    return Tokenizer.from_file(str(DEFAULT_PACK / "language-tokenizer.json"))
+
+
+@pytest.mark.parametrize(
+    ("disguised", "plain"),
+    [
+        ("we h a t e them", "we hate them"),
+        ("h4t3 imm1gr4nt5", "hate immigrants"),
+        ("k.i.l.l as$hole", "kill asshole"),
+    ],
+)
+def test_the_tokenizer_sees_through_disguises(tokenizer, disguised, plain):
+    assert tokenizer.encode(disguised).ids == tokenizer.encode(plain).ids
+
+
+@pytest.mark.parametrize("text", ["my ps4 on the 4th at 10:35", "am i a fool", "größe niño ação été 你好"])
+def test_the_tokenizer_leaves_plain_text_as_it_is(tokenizer, text):
+    assert "".join(tokenizer.encode(text).tokens[1:-1]).replace("▁", " ").strip() == text
 
 
 def bound(published, tuned, adapter, folder):

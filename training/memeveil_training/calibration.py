@@ -48,7 +48,7 @@ def operating_points(
     `positives` and `ordinary` mark the rows that the points report on. With no `limits`, each rate holds
     for the harmless rows. `weights` deals the false alarms out among the categories: equally unless given.
     """
-    descent = _Descent(scores, harmless, limits or [expected_within(harmless, len(categories))])
+    descent = _Descent(scores, limits or [expected_within(harmless, len(categories))])
     points = []
     for rate in LADDER:
         # It goes on from the last rung, so that a stricter setting never shows more.
@@ -98,23 +98,23 @@ def points_from_labels(
 class _Descent:
     """Lets the categories take turns at flagging one more of the limited rows, highest score first."""
 
-    def __init__(self, scores: np.ndarray, harmless: np.ndarray, limits: Sequence[Limit]) -> None:
+    def __init__(self, scores: np.ndarray, limits: Sequence[Limit]) -> None:
         membership = np.stack([limit.rows for limit in limits], axis=1)
         limited = membership.any(axis=1)
         self._limits, self._membership = limits, membership[limited]
-        self._scores, self._harmless = scores[limited].astype(float), harmless[limited]
+        self._scores = scores[limited].astype(float)
         self._order = np.argsort(-self._scores, axis=0, kind="stable")
         self._flagged = np.zeros(len(self._scores), bool)
         self._counts = np.zeros(len(limits), int)
-        # By category: how many rows it has passed, and how many of those are harmless memes.
-        self._passed, self._alarms = np.zeros((2, scores.shape[1]), int)
+        # By category: how many rows it has passed.
+        self._passed = np.zeros(scores.shape[1], int)
         self._is_on = np.zeros(scores.shape[1], bool)
 
     def lower(self, rate: float, weights: np.ndarray) -> np.ndarray:
         allowed, moving = np.array([limit.allowed(rate) for limit in self._limits]), weights > 0
         self._is_on |= moving
         while moving.any():
-            column = min(np.flatnonzero(moving), key=lambda at: (self._alarms[at] + 1) / weights[at])
+            column = min(np.flatnonzero(moving), key=lambda at: (self._passed[at] + 1) / weights[at])
             row = self._order[self._passed[column], column]
             counts = self._counts + self._membership[row] * (not self._flagged[row])
             if (counts > allowed).any() or self._passed[column] == len(self._order) - 1:
@@ -122,7 +122,6 @@ class _Descent:
             else:
                 self._counts, self._flagged[row] = counts, True
                 self._passed[column] += 1
-                self._alarms[column] += self._harmless[row]
         columns = np.arange(len(weights))
         highest_spared = self._scores[self._order[self._passed, columns], columns]
         return np.where(self._is_on, (highest_spared + LOWEST).clip(max=HIGHEST), HIGHEST)

@@ -26,28 +26,36 @@ RIDGE = 100.0
 MOST_ADDED = 8.0
 # Pictures with a hate symbol are few, and are what a glance is likeliest to miss.
 SYMBOLS_WEIGHT = 4.0
-# The margins, in standard deviations of the gate's error, are at least this.
-LEAST_MARGIN = 2.0
+# The margins, in standard deviations of the gate's error, are at least these.
+LEAST_MARGIN, CEILING_MARGIN = 2.0, 4.0
 # In log-odds: the error of a category that the picture adds nothing to.
 LEAST_ERROR = 0.02
-# The share of the head's flags that it may clear, on validation.
-MOST_LOST = 0.01
+# The share of the head's true flags that it may clear, on validation.
+MOST_LOST = 0.02
 
 
 class Estimator(nn.Module):
-    def __init__(self, glances: np.ndarray, added: np.ndarray, weights: list[float]) -> None:
-        """Fits a ridge regression from each glance to what its picture adds to the log-odds."""
+    def __init__(self, glances: np.ndarray, pictures: Tensor, head: Head, weights: list[float]) -> None:
+        """Fits ridge regressions from each glance to what the head makes of its picture."""
         super().__init__()
-        features = self._features(torch.tensor(glances)).numpy()
-        ridge = Ridge(RIDGE).fit(features, added, weights)
-        self.errors = np.maximum((ridge.predict(features) - added).std(axis=0), LEAST_ERROR)
+        features, added = (
+            self._features(torch.tensor(glances)),
+            head.of_picture(pictures).clamp(max=MOST_ADDED),
+        )
+        targets = torch.column_stack([added, head.harmful(pictures)]).numpy()
+        ridge = Ridge(RIDGE).fit(features.numpy(), targets, weights)
+        errors = (ridge.predict(features.numpy()) - targets).std(axis=0)
+        self.errors = np.maximum(errors[:-1], LEAST_ERROR)
+        # The last column is a ceiling for `harmful`, so it carries its own margin.
+        ridge.intercept_[-1] += CEILING_MARGIN * errors[-1]
         self.weights = nn.Buffer(torch.tensor(ridge.coef_.T, dtype=torch.float32))
         self.offsets = nn.Buffer(torch.tensor(ridge.intercept_, dtype=torch.float32))
 
     def forward(self, glance: Tensor, logits: Tensor) -> Tensor:
         """Gives a row for each of the caption's windows."""
-        added = self._features(glance) @ self.weights + self.offsets
-        return torch.sigmoid(of_words(logits) + added)
+        seen = self._features(glance) @ self.weights + self.offsets
+        summed = of_words(logits) + seen[:, :-1]
+        return torch.cat([summed[:, :-1], torch.minimum(summed[:, -1:], seen[:, -1:])], dim=1).sigmoid()
 
     @staticmethod
     def _features(glance: Tensor) -> Tensor:
@@ -58,9 +66,8 @@ def fit_gate(
     pack: Pack, head: Head, glance: Stage, encoders: Encoders, training: list[Example], validation: Judged
 ) -> Gate:
     glances = encoders.features.of_pictures(glance, [entry.path for entry in training])
-    added = head.of_picture(torch.tensor(encoders.pictures(training)))
     weights = [SYMBOLS_WEIGHT if entry.source == "symbols" else 1.0 for entry in training]
-    model = Estimator(glances, added.clamp(max=MOST_ADDED).numpy(), weights)
+    model = Estimator(glances, torch.tensor(encoders.pictures(training)), head, weights)
     sample = {"glance": torch.tensor(glances[:1]), "logits": torch.zeros(2, len(TEXT_LABELS))}
     shapes = [None, {0: torch.export.Dim("windows", min=1)}]
     graph = export_graph(model, sample, pack.folder / "gate.onnx", dynamic_shapes=shapes)
@@ -69,9 +76,8 @@ def fit_gate(
 
     presets = [pack.thresholds(rate) for rate in PRESETS.values()]
     exact = msgspec.structs.replace(pack.manifest, gate=Gate(stages, dict.fromkeys(CATEGORIES, 0.0)))
-    rows = np.flatnonzero(
-        (validation.categories >= [*pack.thresholds(PRESETS["strict"]).values()]).any(axis=1)
-    )
+    at_strict = (validation.categories >= [*pack.thresholds(PRESETS["strict"]).values()]).any(axis=1)
+    rows = np.flatnonzero(at_strict & validation.where(harmless=False))  # A false alarm is no loss.
     flagged = [validation.examples[row] for row in rows]
     estimates = _estimates(Pack(pack.folder, exact), encoders.features, flagged)
     return Gate(stages, safe_margins(estimates, validation.categories[rows], model.errors, presets))

@@ -1,15 +1,16 @@
-"""Text as screenshots give it: scraps that are no words, and several messages read as one."""
+"""Text as screenshots give it: scraps, fragments and names, and several messages read as one."""
 
 import random
 import string
 from collections.abc import Iterator
 from dataclasses import replace
 
+from memeveil_training.data.example import words_of
 from memeveil_training.data.grammar import Sentence
 from memeveil_training.data.noise import NAMES
 from memeveil_training.data.written import LABELS
 
-SCRAPS, PAGES = 600, 1500
+SCRAPS, PAGES, FRAGMENTS = 600, 1500, 1500
 SCRAP_SIGNS = string.ascii_lowercase + "aeiou" * 2 + string.digits + ".,:-/%&"
 CRUEL_SOURCES = ("bullying", "stereotypes", "self_harm", "violence")
 
@@ -31,3 +32,24 @@ def generate_pages(sentences: list[Sentence], rng: random.Random) -> Iterator[Se
         rng.shuffle(lines)
         text = " ".join(f"{rng.choice(NAMES) * (rng.random() < 0.2)} {line.text}".strip() for line in lines)
         yield replace(deciding, source="pages", text=text, kind="")
+
+
+def generate_fragments(sentences: list[Sentence], rng: random.Random) -> Iterator[Sentence]:
+    """Cuts up harmless captions. Without these, any short and unfamiliar word looks like a slur."""
+    captions = [
+        words_of(entry.text) for entry in sentences if (entry.source, entry.split) == ("imgflip", "train")
+    ]
+    words = sorted({word for caption in captions for word in caption if len(word) > 3 and word.isalpha()})
+
+    def made_up() -> str:
+        return rng.choice(words)[: rng.randint(2, 5)] + rng.choice(words)[-rng.randint(2, 5) :]
+
+    for caption in rng.sample(captions, FRAGMENTS):
+        start, one, other = rng.randrange(max(1, len(caption) - 2)), rng.choice(words), rng.choice(words)
+        name = rng.choice([made_up(), f"{made_up()} {made_up()}", f"{one} {made_up()}", f"{one}{other}.com"])
+        for text in (
+            " ".join(caption[start : start + rng.randint(2, 5)]),
+            rng.choice([one, f"{one} {other}"]),
+            name,
+        ):
+            yield Sentence("fragments", text, "train", LABELS["harmless"])

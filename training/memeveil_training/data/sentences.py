@@ -10,7 +10,7 @@ from pathlib import Path
 from memeveil_training.data.contrasts import generate_contrasts
 from memeveil_training.data.example import HARMLESS, Split, split_by, words_of
 from memeveil_training.data.grammar import PHRASES, Sentence, fill
-from memeveil_training.data.screenshots import generate_pages, generate_scraps
+from memeveil_training.data.screenshots import generate_fragments, generate_pages, generate_scraps
 from memeveil_training.data.suspects import presumed_harmless, read_suspects
 from memeveil_training.data.texts import LABELLED_SETS, csv_rows, read_text_set
 from memeveil_training.data.written import generate_written
@@ -105,7 +105,7 @@ def read_sentences(corpus: Path) -> list[Sentence]:
     found += [*statements, *generate_quotations(statements, rng)]
     found += [*generate_contrasts(rng), *generate_written()]
     found += [*read_suspects(corpus), *presumed_harmless(corpus, found)]
-    found += [*generate_scraps(rng), *generate_pages(found, rng)]
+    found += [*generate_scraps(rng), *generate_pages(found, rng), *generate_fragments(found, rng)]
     seen = {(), *(tuple(words_of(entry.text)) for entry in read_hatecheck(corpus))}
     unique = []
     for entry in found:

@@ -20,7 +20,7 @@ EDGY_SHARE = 0.5
 HOSTILE_FROM, HOSTILE_WEIGHT = 0.5, 0.9
 # So that no look, which may be a face's or a dress's, outweighs kind words.
 MOST_FROM_HOSTILITY = 3.2
-SYMBOLS_FROM, SYMBOLS_WEIGHT = 3.3, 3.5
+SYMBOLS_FROM, SYMBOLS_WEIGHT = {"emblems": 2.2, "symbols": 3.6}, 4.5
 TOPIC_FROM, TOPIC_WEIGHT = 2.0, 1.0
 # A topic's imagery alone has even odds here, and this slope.
 TOPIC_BAR, TOPIC_SLOPE = 4.2, 3.0
@@ -63,10 +63,8 @@ class Head(nn.Module):
 
     def of_picture(self, picture: Tensor) -> Tensor:
         """Gives what the picture adds to each category's log-odds, which is nothing but for `hate`."""
-        hate = (
-            self._hostility(picture)
-            + SYMBOLS_WEIGHT * (self.sights["symbols"](picture) - SYMBOLS_FROM).relu()
-        )
+        symbols = torch.stack([self.sights[name](picture) - start for name, start in SYMBOLS_FROM.items()])
+        hate = self._hostility(picture) + SYMBOLS_WEIGHT * symbols.amax(dim=0).relu()
         return torch.stack([hate * float(name == "hate") for name in CATEGORIES], dim=1)
 
     def forward(self, picture: Tensor, logits: Tensor, sentence_embedding: Tensor) -> tuple[Tensor, Tensor]:

@@ -24,12 +24,14 @@ from memeveil_training.judged import Judged
 PARTS = {PRESETS["relaxed"]: 1.0, PRESETS["balanced"]: 0.5, PRESETS["strict"]: 0.42}
 # Of four thresholds, about two are held up by those memes and not by another limit.
 THRESHOLDS_THAT_BIND = 2
+OBSCENE = 0.98
 # How the false alarms are dealt out.
-CATEGORY_WEIGHTS = {"hate": 1.0, "bullying": 0.5, "offensive": 0.2, "harmful": 0.1}
+CATEGORY_WEIGHTS = {"hate": 1.0, "bullying": 0.5, "offensive": 0.25, "harmful": 0.1}
 # In log-odds, between neighbouring steps of a slider. A few hundred memes would leave some steps alike.
 LEAST_STEP = 0.05
-# In log-odds of `harmful`, which a picture cannot pass without rude words. No preset goes under it.
-MERELY_A_POLITICIAN = 0.5
+# In log-odds: no preset goes under these. Chats and offers of help, which are not among the images here, would
+# be flagged under the first two, and a politician's picture with no rude words under the third.
+PRESET_FLOORS = {"bullying": -0.5, "offensive": -0.5, "harmful": 0.5}
 # The rate of the ladder that the topics share, and the score under which none is ever believed.
 TOPICS_RATE, LEAST_TOPIC_THRESHOLD = 0.10, 0.2
 
@@ -40,7 +42,9 @@ def part_of(rate: float) -> float:
 
 
 def _limits(judged: Judged) -> list[Limit]:
-    ordinary, harm_c = judged.where(role="ordinary"), judged.where(source="harm-c", harmless=True)
+    # The ordinary images are only presumed harmless, and a few of their jokes swear outright.
+    ordinary = judged.where(role="ordinary") & (judged.categories[:, CATEGORIES.index("offensive")] < OBSCENE)
+    harm_c = judged.where(source="harm-c", harmless=True)
     return [
         expected_within(
             judged.where(source="wild", harmless=True),
@@ -69,8 +73,8 @@ def category_thresholds(validation: Judged) -> dict[float, dict[str, float]]:
     """Gives them for each rate of the ladder."""
     ladder = _ladder(validation, validation.categories, [CATEGORY_WEIGHTS[name] for name in CATEGORIES])
     log_odds = logit(ladder)
-    presets, harmful = np.array(list(LADDER)) <= PRESETS["strict"], CATEGORIES.index("harmful")
-    log_odds[presets, harmful] = log_odds[presets, harmful].clip(min=MERELY_A_POLITICIAN)
+    presets = np.array(list(LADDER)) <= PRESETS["strict"]
+    log_odds[presets] = log_odds[presets].clip(min=[PRESET_FLOORS.get(name, -np.inf) for name in CATEGORIES])
     for step in reversed(range(len(log_odds) - 1)):
         log_odds[step] = np.maximum(log_odds[step], log_odds[step + 1] + LEAST_STEP)
     return {

@@ -115,7 +115,25 @@ LIKE_MEMES = Phase(
     },
     (7e-5, 0),
 )
-PHASES = [BROAD, WITH_WRITTEN, LIKE_MEMES]
+SHORT_PASSAGES = Phase(
+    {
+        "fragments": (0, 3000),
+        "captions": (250, 100),
+        "suspects": (150, 50),
+        "sbic": (250, 50),
+        "dynahate": (400, 250),
+        "contrasts": (150, 150),
+        "everyday": (0, 150),
+        "bullying": (350, 100),
+        "stereotypes": (400, 50),
+        "self_harm": (150, 100),
+        "violence": (120, 50),
+        "one_offs": (100, 50),
+        **dict.fromkeys(("de", "es", "fr", "it", "pt", "nl", "zh"), (70, 40)),
+    },
+    (2.5e-5, 0),
+)
+PHASES = [BROAD, WITH_WRITTEN, LIKE_MEMES, SHORT_PASSAGES]
 
 
 def _with_implied_labels(sentence: Sentence) -> Sentence:

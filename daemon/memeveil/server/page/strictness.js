@@ -42,7 +42,7 @@ export function presetsCard() {
   return card(
     "Strictness",
     h("div", { className: "presets", role: "radiogroup", ariaLabel: "Strictness" }, choices),
-    note("Measured on memes like those that the model learnt from. It catches fewer of other kinds."),
+    note("Measured on memes that the model did not learn from. It catches fewer of subtler kinds."),
     comparisonFor("presets"),
   );
 }
