@@ -29,7 +29,7 @@ OBSCENE = 0.98
 CATEGORY_WEIGHTS = {"hate": 1.0, "bullying": 0.5, "offensive": 0.25, "harmful": 0.1}
 # In log-odds, between neighbouring steps of a slider. A few hundred memes would leave some steps alike.
 LEAST_STEP = 0.05
-# In log-odds: no preset goes under these. Chats and offers of help, which are not among the images here, would
+# In log-odds: no preset goes under these. Chats and offers of help, which are not among these images, would
 # be flagged under the first two, and a politician's picture with no rude words under the third.
 PRESET_FLOORS = {"bullying": -0.5, "offensive": -0.5, "harmful": 0.5}
 # The rate of the ladder that the topics share, and the score under which none is ever believed.
