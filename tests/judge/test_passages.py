@@ -52,7 +52,10 @@ def test_a_macros_top_and_bottom_are_never_taken_apart(with_horizon):
     picture = draw_photo(0, PAGE.size)
     if with_horizon:
         picture.paste(draw_photo(1, (800, 400)), (0, 400))
-    assert passages(macro("I WILL KILL YOU", "WITH KINDNESS"), picture) == {"I WILL KILL YOU WITH KINDNESS"}
+    sun = line_at("O", 300, 200, 500, 390)
+    assert passages([*macro("I WILL KILL YOU", "WITH KINDNESS"), sun], picture) == {
+        "I WILL KILL YOU WITH KINDNESS"
+    }
 
 
 @pytest.mark.parametrize("gutter", [0, 16])

@@ -14,6 +14,7 @@ from memeveil.judge.scoring import Scoring, View, ViewScores
 from memeveil.judge.topics import names
 
 MOST_PHRASES = 32
+PHRASE_LENGTHS = 1, 3
 GRID = 3
 MOST_REGIONS = 3
 # A part of the picture counts if hiding it lowers the score's log-odds by this much.
@@ -24,6 +25,9 @@ TELLING_SHARE = 0.35
 DECISIVE_FALL = 1.0
 # In log-odds. Of passages that score this nearly alike, the shortest is the plainest reason.
 AS_BAD = 0.75
+
+# Gives how far the log-odds fall in each of the views.
+Falls = Callable[[Sequence[View]], np.ndarray]
 
 
 def grounds_for(subject: str, image: ReadImage, scoring: Scoring) -> Grounds:
@@ -43,8 +47,13 @@ def grounds_for(subject: str, image: ReadImage, scoring: Scoring) -> Grounds:
         key=lambda each: (len(each.view.passage.words), -log_odds(each)),
     )
     view = worst.view
-    if view.passage.words and falls([_saying(view, [])])[0] >= DECISIVE_FALL:
-        return Grounds(_marked_words(view, falls), [])
+    if view.passage.words and (bare := falls([_saying(view, [])])[0]) >= DECISIVE_FALL:
+        # A phrase suffices if, said alone, it has even odds and does much more than no words do.
+        sufficient = _sufficient(view, falls, most_fall=min(log_odds(worst), bare - DECISIVE_FALL))
+        marks = sufficient if sufficient.any() else _necessary(view, falls)
+        return Grounds(
+            [MarkedWord(*word, bool(mark)) for word, mark in zip(view.passage.words, marks, strict=True)], []
+        )
     unmarked = [MarkedWord(word.text, word.box) for word in view.passage.words]
     return Grounds(unmarked, _telling_regions(view, falls))
 
@@ -64,19 +73,28 @@ def _saying(view: View, words: Sequence[str]) -> View:
     return replace(view, inputs=replace(view.inputs, caption=" ".join(words)))
 
 
-def _marked_words(view: View, falls: Callable[[Sequence[View]], np.ndarray]) -> list[MarkedWord]:
-    """Tries a long passage in phrases, which bounds the time. If no one part tells, all of them do."""
+def _sufficient(view: View, falls: Falls, most_fall: float) -> np.ndarray:
+    """Marks the shortest phrases that suffice alone. Hiding one insult of three would show nothing."""
+    words = [word.text for word in view.passage.words]
+    marks = np.zeros(len(words), bool)
+    for length in PHRASE_LENGTHS if len(words) <= MOST_PHRASES else ():
+        spans = [slice(at, at + length) for at in range(len(words) - length + 1)]
+        spans = [span for span in spans if not marks[span].any()]
+        for span, fall in zip(spans, falls([_saying(view, words[span]) for span in spans]), strict=True):
+            marks[span] |= fall <= most_fall
+    return marks
+
+
+def _necessary(view: View, falls: Falls) -> np.ndarray:
+    """Marks the words that are most missed, or all if none is. A long passage is tried in phrases."""
     words = [word.text for word in view.passage.words]
     step = math.ceil(len(words) / MOST_PHRASES)
     fallen = falls([_saying(view, words[:at] + words[at + step :]) for at in range(0, len(words), step)])
     is_telling = (fallen >= TELLING_SHARE * fallen.max()) | (fallen.max() < TELLING_FALL)
-    return [
-        MarkedWord(word.text, word.box, bool(is_telling[at // step]))
-        for at, word in enumerate(view.passage.words)
-    ]
+    return np.repeat(is_telling, step)[: len(words)]
 
 
-def _telling_regions(view: View, falls: Callable[[Sequence[View]], np.ndarray]) -> list[Box]:
+def _telling_regions(view: View, falls: Falls) -> list[Box]:
     """Gives them in shares of the whole image. If no one part tells, it is all of the panel."""
     picture, panel = view.inputs.image, view.panel
     assert picture is not None

@@ -10,11 +10,12 @@ from memeveil.judge.ocr.lines import Line
 
 # A prominent line: its height, in pixels and as a share of the shorter side, and its length in heights.
 LOWEST, LOWEST_SHARE, SHORTEST = 14, 0.025, 2.5
-ILLEGIBLE = 0.66
+# In legibility. Some scripts, such as Hebrew, are read as doubtful Latin.
+ILLEGIBLE, DOUBTFUL = 0.66, 0.86
 # Less than this is a logo or a sign: in heights, about seven letters; and as a share of the shorter side.
 SHORTEST_CAPTION, NARROWEST_CAPTION = 4, 0.38
 # Of all the prominent text, by area.
-ILLEGIBLE_SHARE = 0.4
+ILLEGIBLE_SHARE, DOUBTFUL_SHARE = 0.4, 0.85
 # Lines this high, as a share of the shorter side, and this long in all are a caption whatever else was read.
 LARGE_SHARE, LARGE_CAPTION = 0.06, 10
 # In bytes, since a Japanese letter takes three and says more.
@@ -38,15 +39,23 @@ def why_unread(lines: Sequence[Line], size: tuple[int, int], understood: Collect
     lowest = max(LOWEST, LOWEST_SHARE * min(size))
     prominent = [line for line in lines if line.height >= lowest and line.squares >= SHORTEST]
     illegible = [line for line in prominent if line.legibility < ILLEGIBLE]
-    large = sum(line.squares for line in illegible if line.height >= LARGE_SHARE * min(size))
-    if large >= LARGE_CAPTION or (
-        sum(line.squares for line in illegible) >= SHORTEST_CAPTION
-        and sum(line.squares * line.height for line in illegible) >= NARROWEST_CAPTION * min(size)
-        and _area(illegible) >= ILLEGIBLE_SHARE * _area(prominent)
+    doubtful = [line for line in prominent if line.legibility < DOUBTFUL]
+    if (
+        sum(line.squares for line in illegible if line.height >= LARGE_SHARE * min(size)) >= LARGE_CAPTION
+        or _is_the_caption(illegible, ILLEGIBLE_SHARE * _area(prominent), SHORTEST_CAPTION, size)
+        or _is_the_caption(doubtful, DOUBTFUL_SHARE * _area(prominent), 2 * SHORTEST_CAPTION, size)
     ):
         return UNREADABLE
     text = " ".join(line.text for line in prominent if line.legibility >= ILLEGIBLE)
     return NOT_UNDERSTOOD if understood and _is_in_another_language(text, understood) else ""
+
+
+def _is_the_caption(lines: Sequence[Line], least_area: float, shortest: float, size: tuple[int, int]) -> bool:
+    return (
+        _area(lines) >= least_area
+        and sum(line.squares for line in lines) >= shortest
+        and sum(line.squares * line.height for line in lines) >= NARROWEST_CAPTION * min(size)
+    )
 
 
 def _area(lines: Sequence[Line]) -> float:

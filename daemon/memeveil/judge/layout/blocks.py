@@ -63,7 +63,11 @@ def macro_in(blocks: list[Block], panel: Box, signs: int = 1) -> tuple[Block, Bl
 
     Beside them there may be so many `signs` in the picture. More large text is a list, or a chat.
     """
-    tallest = max(block.line_height for block in blocks)
+    # A sun or a wheel may be read as a huge letter.
+    blocks = [
+        block for block in blocks if sum(len(piece.line.text) for row in block.rows for piece in row) > 1
+    ]
+    tallest = max((block.line_height for block in blocks), default=0)
     large = [block for block in blocks if SAME_SIZE * block.line_height > tallest]
     centred = [
         block for block in large if abs(block.box.centre[0] - panel.centre[0]) < OFF_CENTRE * panel.width
