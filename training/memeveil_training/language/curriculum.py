@@ -133,7 +133,27 @@ SHORT_PASSAGES = Phase(
     },
     (2.5e-5, 0),
 )
-PHASES = [BROAD, WITH_WRITTEN, LIKE_MEMES, SHORT_PASSAGES]
+MENTIONS = Phase(
+    {
+        "mentions": (550, 2800),
+        "fragments": (0, 500),
+        "captions": (450, 300),
+        "suspects": (150, 50),
+        "sbic": (450, 100),
+        "dynahate": (350, 400),
+        "toxigen": (50, 150),
+        "contrasts": (150, 250),
+        "everyday": (0, 200),
+        "bullying": (250, 100),
+        "stereotypes": (350, 150),
+        "self_harm": (120, 150),
+        "violence": (120, 80),
+        "one_offs": (100, 60),
+        **dict.fromkeys(("de", "es", "fr", "it", "pt", "nl", "zh"), (50, 90)),
+    },
+    (3e-5, 0),
+)
+PHASES = [BROAD, WITH_WRITTEN, LIKE_MEMES, SHORT_PASSAGES, MENTIONS]
 
 
 def _with_implied_labels(sentence: Sentence) -> Sentence:

@@ -45,14 +45,18 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def generate_written() -> Iterator[Sentence]:
-    """A sentence's source is its file's name. All fillings of one template stay on one side."""
     for path in sorted(Path(__file__).parent.glob("*.toml")):
-        file = _read(path)
-        words, language = PHRASES["words"] | file.get("words", {}), file.get("language", "en")
-        for kind, templates in file["sentences"].items():
-            for template in templates.splitlines():
-                # The other languages have too few templates to spare any.
-                split = split_by(template, validation=HELD_OUT * (language == "en"), test=0)
-                rng = random.Random(template)
-                for text in dict.fromkeys(fill(template, rng, words) for _ in range(file["fills"])):
-                    yield Sentence(path.stem, text, split, LABELS[kind], kind, language)
+        yield from generate_from(path)
+
+
+def generate_from(path: Path) -> Iterator[Sentence]:
+    """Fills a file's templates. Its name is their source, and all fillings of one stay on one side."""
+    file = _read(path)
+    words, language = PHRASES["words"] | file.get("words", {}), file.get("language", "en")
+    for kind, templates in file["sentences"].items():
+        for template in templates.splitlines():
+            # The other languages have too few templates to spare any.
+            split = split_by(template, validation=HELD_OUT * (language == "en"), test=0)
+            rng = random.Random(template)
+            for text in dict.fromkeys(fill(template, rng, words) for _ in range(file["fills"])):
+                yield Sentence(path.stem, text, split, LABELS[kind], kind, language)
