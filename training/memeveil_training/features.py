@@ -70,7 +70,9 @@ class ResultCache:
             np.savez(buffer := io.BytesIO(), allow_pickle=False, **compute())
             return buffer.getvalue()
 
-        return dict(np.load(io.BytesIO(self.get(model, content, saved))))
+        file = io.BytesIO(self.get(model, content, saved))
+        with self._lock:  # NumPy parses headers with `ast`, which in Python 3.11 is not safe in threads.
+            return dict(np.load(file))
 
 
 class CachedSession:

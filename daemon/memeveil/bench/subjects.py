@@ -15,6 +15,7 @@ from typing import Any
 import psutil
 
 from memeveil.server.address import HOST, Address
+from memeveil.verdict.rules import UNREAD_TEXT
 
 SAMPLE_SECONDS = 0.1
 
@@ -93,6 +94,8 @@ class Daemon(Subject):
             "POST", "/api/timed", data, {"Authorization": f"Bearer {self._address.key}"}
         )
         answer: dict[str, Any] = json.loads(self._own.connection.getresponse().read())
+        if answer.get("code") == UNREAD_TEXT:  # It went the whole way, so its time counts.
+            return {"seconds": {}, "cleared": False}
         if "message" in answer:
             raise OSError(f"an image was not judged: {answer['message']}")
         return answer
