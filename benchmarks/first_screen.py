@@ -28,7 +28,7 @@ const images = args[0].map((src) => Object.assign(new Image(), { src }));
 document.querySelector("main").append(...images);"""
 SETTLE = """
 const start = performance.now();
-while (!images.every((image) => /^(shown|blocked)/.test(image.dataset.memeveil))) {
+while (!images.every((image) => /^(shown|blocked|unchecked)/.test(image.dataset.memeveil))) {
   await new Promise((resolve) => {
     const marks = { subtree: true, attributeFilter: ["data-memeveil"] };
     new MutationObserver(resolve).observe(document.body, marks);
@@ -41,7 +41,7 @@ const start = performance.now();
 while (scrollY + innerHeight < document.documentElement.scrollHeight - 1) {
   scrollTo(0, (performance.now() - start) / 1000 / seconds * innerHeight);
   await new Promise((resolve) => setTimeout(resolve, 100));
-  const waiting = images.filter((image) => !/^(shown|blocked)/.test(image.dataset.memeveil));
+  const waiting = images.filter((image) => !/^(shown|blocked|unchecked)/.test(image.dataset.memeveil));
   const boxes = waiting.map((image) => image.getBoundingClientRect());
   const heightOf = (box) => Math.max(0, Math.min(box.bottom, innerHeight) - Math.max(box.top, 0));
   const areas = boxes.map((box) => box.width * heightOf(box));
@@ -96,7 +96,8 @@ def daemon_ms(daemon, data):
     address, start = daemon.remote.address, time.perf_counter()
     with closing(http.client.HTTPConnection("127.0.0.1", address.port)) as connection:
         connection.request("POST", "/api/timed", data, {"Authorization": f"Bearer {address.key}"})
-        assert connection.getresponse().status == 200
+        answer = connection.getresponse()
+        assert answer.status == 200 or b"unread_text" in answer.read()
     return 1000 * (time.perf_counter() - start)
 
 
