@@ -4,7 +4,7 @@ import io
 import threading
 import warnings
 from collections.abc import Generator, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import NamedTuple
 
 from pi_heif import register_heif_opener
@@ -19,6 +19,7 @@ from memeveil.judge.formats import VIDEO_FORMATS, WEB_FORMATS, format_of
 from memeveil.judge.frame_choice import Clip, chosen_frames
 from memeveil.judge.repair import lacks_its_end_marker, ran_out_of_data, repaired
 from memeveil.judge.video import Video
+from memeveil.models.resources import release_freed_memory
 
 TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -110,7 +111,7 @@ def _of_clip(clip: Clip, turn: Image.Transpose | None) -> Iterator[Frame]:
         yield Frame(_turned(flattened(frame, working_size(frame)), turn), is_key)
 
 
-def _room_for(image: Image.Image, kind: str) -> AbstractContextManager[object]:
+def _room_for(image: Image.Image, kind: str) -> AbstractContextManager[None]:
     """Refuses an image that is too large for its kind's decoder, and makes a huge one wait for its turn."""
     if max(image.size) > limits.MAX_SIDE:
         raise Unjudgeable(
@@ -118,7 +119,14 @@ def _room_for(image: Image.Image, kind: str) -> AbstractContextManager[object]:
         )
     if (pixels := image.width * image.height) > (most := limits.MAX_PIXELS_OF.get(kind, limits.MAX_PIXELS)):
         raise _too_many_pixels(most, " for its kind of file")
-    return _decoding_a_huge_one if pixels > HUGE else nullcontext()
+    return _alone() if pixels > HUGE else nullcontext()
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    with _decoding_a_huge_one:
+        release_freed_memory()  # What the last one left on the heap would add to this one's peak.
+        yield
 
 
 def _too_many_pixels(most: int, whose: str) -> Unjudgeable:
