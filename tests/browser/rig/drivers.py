@@ -58,6 +58,8 @@ def start_firefox(extension, profile, environment, dark=False):
         "extensions.webextensions.uuids": json.dumps({FIREFOX_ID: FIREFOX_UUID}),
         "network.dns.forceResolve": "127.0.0.1",
         "network.proxy.type": 0,
+        # A page that asks before it is left, as over an unsaved recovery code, would hold up the quit.
+        "dom.disable_beforeunload": True,
         "dom.security.https_first": False,
         "general.smoothScroll": False,
         "ui.systemUsesDarkTheme": int(dark),
