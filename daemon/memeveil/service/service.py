@@ -166,7 +166,8 @@ class Service:
             if evidence is None or not evidence.scores.meets(self._needs(viewer)):
                 unknown += 1
                 continue
-            old, new = (self._verdict(key, evidence, viewer, each) for each in (before, profile))
+            copies, correction = self._copies(evidence, viewer), self._correction(key, evidence, viewer)
+            old, new = (self._verdict(key, copies, correction, viewer, each) for each in (before, profile))
             if old.decision.flagged != new.decision.flagged:
                 changed.append(new)
         return changed, unknown
@@ -174,9 +175,10 @@ class Service:
     def _recorded_verdict(self, key: str, evidence: Evidence, viewer: Viewer, files: list[bytes]) -> Verdict:
         """Raises Unjudgeable where the image would pass with its caption unread."""
         profile = self.household.profile(viewer.profile)
-        verdict = self._verdict(key, evidence, viewer, profile)
-        if not self._correction(key, evidence, viewer):
-            require_read(verdict.decision, self._copies(evidence, viewer))
+        copies, correction = self._copies(evidence, viewer), self._correction(key, evidence, viewer)
+        verdict = self._verdict(key, copies, correction, viewer, profile)
+        if not correction:
+            require_read(verdict.decision, copies)
         if not (viewer.private or viewer.detached):
             self.review.note_seen(viewer.profile, key)
             if files:
@@ -185,14 +187,17 @@ class Service:
                 self.review.note_blocked(_blocked(verdict, viewer), files, keeps_log=profile.keeps_log)
         return verdict
 
-    def _verdict(self, key: str, evidence: Evidence, viewer: Viewer, profile: Profile) -> Verdict:
-        rules = Rules(self.pack, profile, viewer.site)
-        scores = rules.scores(self._copies(evidence, viewer), self.evidence.topics)
-        decision = rules.decide(scores, self._correction(key, evidence, viewer))
+    def _verdict(
+        self, key: str, copies: list[Evidence], correction: Label | None, viewer: Viewer, profile: Profile
+    ) -> Verdict:
+        rules, evidence = Rules(self.pack, profile, viewer.site), copies[0]
+        scores = rules.scores(copies, self.evidence.topics)
+        decision = rules.decide(scores, correction)
         offers_help = decision.flagged and rules.is_about_self_harm(evidence, scores)
         return Verdict(key, self.revision(viewer.profile), decision, scores, evidence, offers_help)
 
     def _copies(self, evidence: Evidence, viewer: Viewer) -> list[Evidence]:
+        """Lists the image's own evidence, then that of the larger copies which bear on its verdict."""
         return [evidence, *([] if viewer.detached else self.evidence.cache.larger_copies(evidence.likeness))]
 
     def _correction(self, key: str, evidence: Evidence, viewer: Viewer) -> Label | None:

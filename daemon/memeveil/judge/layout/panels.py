@@ -6,7 +6,6 @@ from functools import reduce
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from memeveil.judge.boxes import Box
 
@@ -25,11 +24,12 @@ FLAT_SHARE = 0.6
 FLAT_LEVELS = 12
 
 
-def find_panels(image: Image.Image, text: Sequence[Box]) -> list[Box]:
+def find_panels(picture: np.ndarray, text: Sequence[Box]) -> list[Box]:
     """Gives the panels that hold a picture. No seam cuts through `text`. All are in shares of the sides."""
-    scale = min(1, max(math.sqrt(PIXELS / (image.width * image.height)), SHORT_SIDE / min(image.size)))
-    width, height = (max(1, round(side * scale)) for side in image.size)
-    pixels = cv2.resize(np.asarray(image), (width, height), interpolation=cv2.INTER_AREA)
+    sides = picture.shape[:2]
+    scale = min(1, max(math.sqrt(PIXELS / math.prod(sides)), SHORT_SIDE / min(sides)))
+    height, width = (max(1, round(side * scale)) for side in sides)
+    pixels = cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA)
     lettering = np.array([box.scaled(width, height) for box in text]).reshape(-1, 4)
     areas = _on_flat_ground(pixels) or [Box(0, 0, width, height)]
     panels = (panel for area in areas for panel in _cut_at_seams(pixels, area, lettering))

@@ -72,6 +72,8 @@ def layout_of(lines: Sequence[Line], size: tuple[int, int], picture: Image.Image
         for line in lines
         if line.text
     }
+    if not read:
+        return Layout(Passage(), [], {})
 
     def passage_of(pieces: Iterable[Placed]) -> Passage:
         return Passage.joining(read[piece.line] for piece in pieces)
@@ -80,7 +82,7 @@ def layout_of(lines: Sequence[Line], size: tuple[int, int], picture: Image.Image
         return passage_of(chain(*(in_reading_order(pieces) for _, pieces in by_direction(chosen))))
 
     boxes = {line: Box.around(line.quad).scaled(*as_shares) for line in read}
-    pixels = np.asarray(picture) if read else np.empty(0)
+    pixels = np.asarray(picture)
 
     @cache
     def is_ruled_off(upper: Line, under: Line) -> bool:
@@ -94,7 +96,7 @@ def layout_of(lines: Sequence[Line], size: tuple[int, int], picture: Image.Image
         for axes, pieces in by_direction(list(read))[:1]
         if (macro := macro_in(blocks_of(pieces, is_ruled_off), _as_held(WHOLE, size, axes), signs=0))
     ]
-    panels = find_panels(picture, [*boxes.values(), *plain_macros]) if read else []
+    panels = find_panels(pixels, [*boxes.values(), *plain_macros])
     by_panel: dict[Box, list[Line]] = {panel: [] for panel in panels}
     for line, box in boxes.items():
         by_panel.setdefault(next((each for each in panels if each.holds(*box.centre)), WHOLE), []).append(

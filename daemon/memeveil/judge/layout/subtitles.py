@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from memeveil.judge.layout.passages import Passage, distinct, sentences_of
+from memeveil.judge.layout.passages import Passage, Word, distinct, sentences_of
 from memeveil.judge.likeness import same_caption
 
 # In words. A frame that shows no more than this shows a piece of a sentence.
@@ -15,25 +15,16 @@ def joined(frames: Sequence[Passage]) -> tuple[Passage, list[Passage]]:
     shown = [frame for frame in frames if frame.words]
     if len(shown) < 2:
         return Passage.joining(shown), []
+    if _grow(shown):
+        return shown[-1], []
     # A title or a watermark stands still while the words change.
     standing = [
         word
         for word in shown[0].words
-        if all(
-            any(word.text == other.text and word.box.holds(*other.box.centre) for other in frame.words)
-            for frame in shown[1:]
-        )
+        if all(any(_repeats(word, other) for other in frame.words) for frame in shown[1:])
     ]
-    if _grow(shown):
-        return shown[-1], []
     changing = [
-        Passage(
-            tuple(
-                word
-                for word in frame.words
-                if not any(word.text == each.text and each.box.holds(*word.box.centre) for each in standing)
-            )
-        )
+        Passage(tuple(word for word in frame.words if not any(_repeats(each, word) for each in standing)))
         for frame in shown
     ]
     said: list[Passage] = []
@@ -53,3 +44,8 @@ def joined(frames: Sequence[Passage]) -> tuple[Passage, list[Passage]]:
 def _grow(frames: Sequence[Passage]) -> bool:
     """Whether each frame goes on from the one before, as when a caption is typed out."""
     return " " in frames[-1].text and all(frames[-1].text.startswith(frame.text) for frame in frames)
+
+
+def _repeats(first: Word, later: Word) -> bool:
+    """Whether the later word is the first one, still in its place."""
+    return first.text == later.text and first.box.holds(*later.box.centre)
