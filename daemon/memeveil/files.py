@@ -1,8 +1,12 @@
 """Helpers for files that several parts of the product need."""
 
+import hashlib
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
 
+RENAME_WAITS_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 # What file managers and archivers leave in folders of pictures.
 SYSTEM_FILES = (".ds_store", "thumbs.db", "desktop.ini", "__macosx")
 # Some of these cannot be judged. Such a file is then an error, and is never passed over.
@@ -48,4 +52,18 @@ def write_private(path: Path, content: bytes) -> None:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
-    draft.replace(path)
+    move_into_place(draft, path)
+
+
+def move_into_place(draft: Path, path: Path) -> Path:
+    """Renames a finished file. On Windows that is refused for as long as a virus scanner reads either."""
+    for wait in RENAME_WAITS_SECONDS:
+        with suppress(PermissionError):
+            return draft.replace(path)
+        time.sleep(wait)
+    return draft.replace(path)
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -6,11 +6,11 @@ import onnx
 import pytest
 from safetensors.numpy import save_file
 
+from memeveil.files import checksum
 from memeveil.models import build, runtime
 from memeveil.models.manifest import PackFile, Stage
 from memeveil.models.model_cache import ModelCache, variant_of
 from memeveil.models.quantize import VARIANTS
-from memeveil.models.sources import checksum
 
 RNG = np.random.default_rng(0)
 WEIGHTS = {"table": RNG.normal(size=(8000, 128)), "layer": RNG.normal(size=(256, 128))}

@@ -7,11 +7,11 @@ import pytest
 from PIL import Image
 from tokenizers import Tokenizer, models, pre_tokenizers
 
+from memeveil.files import checksum
 from memeveil.models.errors import ModelError
 from memeveil.models.executor import Execution, Executor
 from memeveil.models.manifest import Output, PackFile, Pixels, Stage, Tokens
 from memeveil.models.preprocess import StageInputs
-from memeveil.models.sources import checksum
 
 NO_FILE = PackFile("none", "0" * 64)
 WHITE, BLACK = (Image.new("RGB", (8, 8), colour) for colour in ("white", "black"))

@@ -4,11 +4,12 @@ import shutil
 import onnx
 import pytest
 
+from memeveil.files import checksum
 from memeveil.models.errors import ModelError
 from memeveil.models.manifest import HubFile, PackFile
 from memeveil.models.pack import DEFAULT_PACK, MANIFEST, Pack
 from memeveil.models.runtime import open_session
-from memeveil.models.sources import checksum, fetch
+from memeveil.models.sources import fetch
 from memeveil.policy.profile import PRESETS
 
 
@@ -60,13 +61,6 @@ def test_a_pack_cannot_name_a_file_outside_itself(tmp_path):
             fetch(PackFile(name, checksum(secret)), pack)
 
 
-def test_a_download_reports_its_progress(tmp_path, monkeypatch):
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-    shares = []
-    fetch(Pack.open().manifest.stages[1].inputs["tokens"].tokenizer, tmp_path, shares.append)
-    assert shares == sorted(shares) and shares[-1] == 1
-
-
 def test_a_hub_file_cannot_climb_out_of_its_repository(tmp_path):
     with pytest.raises(ModelError, match="outside"):
         fetch(HubFile("../../secret", "0" * 64, "a/b", "main"), tmp_path)
@@ -85,15 +79,3 @@ def test_a_graph_cannot_read_tensors_from_outside_its_pack(tmp_path):
         (pack / "graph.onnx").write_bytes(model.SerializeToString())
         with pytest.raises(ModelError):
             open_session(pack / "graph.onnx")
-
-
-def test_an_interrupted_or_damaged_download_is_made_good(tmp_path, monkeypatch):
-    def interrupt(_share):
-        raise ConnectionError
-
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-    source = Pack.open().manifest.stages[1].inputs["tokens"].tokenizer
-    with pytest.raises(ModelError, match="run the same command again"):
-        fetch(source, tmp_path, interrupt)
-    fetch(source, tmp_path).write_bytes(b"damaged")
-    assert checksum(fetch(source, tmp_path)) == source.sha256

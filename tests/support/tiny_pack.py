@@ -4,9 +4,9 @@ import numpy as np
 import onnx
 from tokenizers import Tokenizer, models, pre_tokenizers
 
+from memeveil.files import checksum
 from memeveil.models.manifest import FORMAT, Manifest, OperatingPoint, Output, PackFile, Pixels, Stage, Tokens
 from memeveil.models.pack import Pack
-from memeveil.models.sources import checksum
 
 RUDE = ["stupid", "worthless", "loser"]
 HEADER = '<ir_version: 10, opset_import: ["": 20]> '

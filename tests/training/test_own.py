@@ -8,11 +8,11 @@ import pytest
 from msgspec.structs import replace
 from PIL import Image
 
+from memeveil.files import checksum
 from memeveil.models.executor import output_of
 from memeveil.models.manifest import OperatingPoint, PackFile, Passages
 from memeveil.models.pack import Pack
 from memeveil.models.preprocess import StageInputs
-from memeveil.models.sources import checksum
 from memeveil_training.errors import TrainingError
 from memeveil_training.evaluation.judging import SCAN, Viewer
 from memeveil_training.features import Features

@@ -6,8 +6,8 @@ import msgspec
 import onnx
 import pytest
 
+from memeveil.files import checksum
 from memeveil.models.pack import Pack
-from memeveil.models.sources import checksum
 from memeveil_training.evaluation.judging import SETTINGS, Viewer
 from memeveil_training.features import Features
 from tests.support.memes import ABUSIVE, KIND, draw_meme, encoded

@@ -46,8 +46,6 @@ def main(arguments: Namespace) -> int:
 
 
 def run_daemon(pack: Pack | None, loader_for: LoaderFor, arguments: Namespace) -> int:
-    if arguments.background:
-        os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"  # There may be no stream to draw them on.
     try:
         with _writing():
             data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)

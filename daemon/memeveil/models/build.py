@@ -16,7 +16,7 @@ from memeveil.models.preprocess import StageInputs, preprocessor_for
 from memeveil.models.quantize import VARIANTS, halve, quantize_tables
 from memeveil.models.session import Feed
 from memeveil.models.smooth_quant import equalize_channels
-from memeveil.models.sources import Progress, fetch
+from memeveil.models.sources import fetch, fetch_weights
 
 TIMED_ROUNDS = 5
 # In seconds. On Windows the clock ticks only 64 times a second, so one quick run would measure as nothing.
@@ -35,12 +35,9 @@ SAMPLES = {
 logging.getLogger().setLevel(logging.WARNING)
 
 
-def build_stage(
-    stage: Stage, pack_folder: Path, scratch: Path, variant: str | None, on_download: Progress
-) -> Path:
+def build_stage(stage: Stage, pack_folder: Path, scratch: Path, variant: str | None) -> Path:
     """Returns a file in `scratch` whose stem names the variant. With no `variant`, timing picks one."""
-    weights = fetch(stage.weights, pack_folder, on_download) if stage.weights else None
-    on_download(None)
+    weights = fetch_weights(stage, pack_folder)
     adapter = fetch(stage.adapter, pack_folder) if stage.adapter else None
     bound, folded = scratch / f"{FULL}.onnx", scratch / "folded.onnx"
     model = bind_weights(fetch(stage.graph, pack_folder), weights, adapter)

@@ -4,3 +4,7 @@ class ModelError(Exception):
 
 class DeviceLost(ModelError):
     """The graphics card ran out of memory or stopped answering. The processor can take over."""
+
+
+class NotBuilt(ModelError):
+    """A stage that the first run left out is needed now."""

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from memeveil.models.executor import Executor
-from memeveil.models.manifest import EMBEDDING_ROLES, Output, Stage
+from memeveil.models.manifest import Output, Stage, only_for_topics
 from memeveil.models.model_cache import ModelCache
 from memeveil.models.session import LazySession, OnnxSession, Session
 
@@ -22,12 +22,10 @@ def load_executor(
     stages: Sequence[Stage], pack_folder: Path, model_cache: ModelCache, threads: int
 ) -> Executor:
     """Gives each encoder `threads` threads. One that only topics need is opened when it is first run."""
-    read = {feed.stage for stage in stages for feed in stage.inputs.values() if isinstance(feed, Output)}
 
     def session_of(stage: Stage) -> Session:
         open_it = partial(open_stage, stage, pack_folder, model_cache, threads)
-        is_for_topics = stage.role in EMBEDDING_ROLES.values() and stage.name not in read
-        return LazySession(open_it) if is_for_topics else open_it()
+        return LazySession(open_it) if stage in only_for_topics(stages) else open_it()
 
     with ThreadPoolExecutor(2) as pool:
         sessions = {

@@ -1,5 +1,6 @@
 """The shape of a pack's `manifest.json`. docs/packs.md describes each field."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -204,6 +205,12 @@ class Manifest(Entry, frozen=True):
         for role, stages in [*places, *([("estimate", self.gate.stages)] if self.gate else [])]:
             if sum(stage.role == role for stage in stages) != 1:
                 raise ValueError(f"exactly one stage must have the role {role}")
+
+
+def only_for_topics(stages: Sequence[Stage]) -> list[Stage]:
+    """Lists the stages that only topics in a person's own words need."""
+    read = {feed.stage for stage in stages for feed in stage.inputs.values() if isinstance(feed, Output)}
+    return [stage for stage in stages if stage.role in EMBEDDING_ROLES.values() and stage.name not in read]
 
 
 def _in_order(stages: list[Stage], earlier: set[str]) -> set[str]:

@@ -10,11 +10,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from memeveil.files import checksum, move_into_place
 from memeveil.models import runtime
-from memeveil.models.errors import ModelError
-from memeveil.models.manifest import HubFile, Source, Stage
+from memeveil.models.errors import ModelError, NotBuilt
+from memeveil.models.manifest import HubFile, Source, Stage, only_for_topics
 from memeveil.models.pack import fingerprint
-from memeveil.models.sources import checksum, fetch
+from memeveil.models.sources import download_weights, fetch
 
 # Raise it when a change to binding or quantization should rebuild what users already have.
 RECIPE = 3
@@ -30,6 +31,8 @@ class ModelCache:
     folder: Path
     variant: str | None = None
     announce: Callable[[str, float | None], None] = lambda _message, _share: None
+    # Whether a missing model is built when it is asked for. That can take far longer than a call may.
+    builds: bool = True
 
     def find(self, stage: Stage) -> Path | None:
         wanted = self._variant_for(stage)
@@ -43,10 +46,17 @@ class ModelCache:
             whole = pool.map(_is_whole, map(self.find, needed))
         return [stage for stage, is_whole in zip(needed, whole, strict=True) if not is_whole]
 
+    def needed_to_start(self, stages: list[Stage]) -> list[Stage]:
+        """Leaves out each stage that only topics need, unless it has been built before."""
+        later = only_for_topics(stages)
+        return [stage for stage in stages if stage not in later or self.find(stage)]
+
     def model_for(self, stage: Stage, pack_folder: Path) -> Path:
         if not needs_building(stage):
             return fetch(stage.graph, pack_folder)
-        return self.find(stage) or self.build(stage, pack_folder)
+        if (found := self.find(stage)) is None and not self.builds:
+            raise NotBuilt(f"The {stage.name} model is not built yet.")
+        return found or self.build(stage, pack_folder)
 
     def variant_in_use(self, stage: Stage, pack_folder: Path) -> str:
         return variant_of(self.model_for(stage, pack_folder)) if needs_building(stage) else FULL
@@ -91,19 +101,17 @@ class ModelCache:
         # The quantizers take a second and much memory to import, and only a first run needs them.
         from memeveil.models.build import build_stage
 
-        def on_download(share: float | None) -> None:
-            tuning = f"First run: tuning the {stage.name} model for this computer"
-            self.announce(tuning if share is None else f"Downloading the {stage.name} model", share)
-
+        download_weights([stage], pack_folder, self.announce)
+        self.announce(f"First run: tuning the {stage.name} model for this computer", None)
         (scratch := self.folder / "scratch").mkdir(exist_ok=True)
         try:
-            built = build_stage(stage, pack_folder, scratch, self._variant_for(stage), on_download)
+            built = build_stage(stage, pack_folder, scratch, self._variant_for(stage))
             with built.open("r+b") as file:
                 os.fsync(file.fileno())
             target = self.folder / f"{self._stem(stage)}.{built.name}"
             _checksum_file(target).write_text(checksum(built), encoding="ascii")
             # The rename comes last, so an interrupted build leaves nothing that looks finished.
-            return built.replace(target)
+            return move_into_place(built, target)
         finally:
             shutil.rmtree(scratch)
 

@@ -13,6 +13,7 @@ from memeveil.judge import limits
 from memeveil.judge.errors import LongImage, Unjudgeable
 from memeveil.judge.evidence import EVERYTHING, Evidence, Grounds, Needs, Question
 from memeveil.judge.topics import Topic
+from memeveil.models.errors import NotBuilt
 from memeveil.service.cache import EvidenceCache
 from memeveil.service.queue import JobPriority, Queue
 from memeveil.service.worker import Interrupted, Worker
@@ -123,7 +124,7 @@ class EvidenceSource:
         alone: bool = False,
         is_long: bool = False,
     ) -> Result:
-        # Once for a crash beside another image, and once for a graphics card that failed.
+        # Again after a crash beside another image, a graphics card that failed, or a missing model.
         for is_retry in (False, True, True):
             try:
                 return await self.queue.run(
@@ -134,6 +135,8 @@ class EvidenceSource:
                 )
             except Interrupted:
                 continue
+            except NotBuilt:
+                await self._worker.build_the_rest()  # Out of the queue, where it would hold a place.
         raise Unjudgeable("failed", "the judge stopped again and again")
 
     async def _infer(self, key: str, files: list[bytes], needs: Needs) -> Evidence:

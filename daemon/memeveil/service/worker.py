@@ -3,11 +3,12 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from memeveil.judge.errors import Unjudgeable
 from memeveil.models.errors import ModelError
+from memeveil.service.late_build import LateBuild
 from memeveil.service.worker_link import WorkerLink
 from memeveil.service.worker_messages import (
     DeviceFailed,
@@ -22,7 +23,7 @@ from memeveil.service.worker_messages import (
     Result,
     Succeeded,
 )
-from memeveil.service.worker_process import Loader
+from memeveil.service.worker_process import Loader, PackLoader
 
 DEADLINE_SECONDS = 60.0
 # A long image gets this many times as long, since it gives way to every other.
@@ -60,6 +61,7 @@ class Worker:
         # For each call under way, whether another has run beside it.
         self._had_company: dict[object, bool] = {}
         self._why_on_cpu = ""
+        self._late_build = LateBuild(self._report_late_build)
 
     async def start(self) -> WorkerLink:
         async with self._starting:
@@ -105,6 +107,11 @@ class Worker:
                     "timeout", f"judging it took more than {self._deadline_for(request):g} seconds"
                 )
         raise Unjudgeable("crashed", "it crashed the judge")
+
+    async def build_the_rest(self) -> None:
+        """Waits for the models whose lack made a call raise NotBuilt. Other calls go on meanwhile."""
+        assert isinstance(self.load, PackLoader)
+        await self._late_build.finish(replace(self.load, with_topics=True), cpu_only=bool(self._why_on_cpu))
 
     async def _exchange(self, request: Request[Result]) -> tuple[Reply[Result] | None, bool]:
         """Returns the reply, or None past the deadline, and whether another call ran beside this one."""
@@ -178,6 +185,10 @@ class Worker:
     def _stop_if_idle(self) -> None:
         if not self._had_company and not self._starting.locked():
             self.stop()
+
+    def _report_late_build(self, detail: str, share: float | None) -> None:
+        if self.status.state == "ready":
+            self._report(replace(self.status, detail=detail or self._why_on_cpu, progress=share))
 
     def _report(self, status: Status) -> None:
         self.status = status

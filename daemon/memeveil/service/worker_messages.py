@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from memeveil.judge.errors import LongImage, Unjudgeable
 from memeveil.judge.evidence import Evidence, Grounds, Judging, Needs, Question
 from memeveil.judge.topics import Topic
+from memeveil.models.errors import NotBuilt
 
 Result = TypeVar("Result", covariant=True)
 
@@ -60,7 +61,7 @@ class Succeeded(Generic[Result]):
 
 @dataclass(frozen=True)
 class Failed:
-    error: Unjudgeable | LongImage
+    error: Unjudgeable | LongImage | NotBuilt
 
 
 @dataclass(frozen=True)

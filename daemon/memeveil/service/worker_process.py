@@ -7,16 +7,17 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Literal
 
 from memeveil.judge.errors import LongImage, Unjudgeable
 from memeveil.judge.evidence import Judging
-from memeveil.models.errors import DeviceLost, ModelError
+from memeveil.models.errors import DeviceLost, ModelError, NotBuilt
 from memeveil.models.pack import Pack
 from memeveil.models.resources import reuse_freed_memory, yield_to_the_browser
+from memeveil.models.sources import download_weights
 from memeveil.service.queue import LONG_PLACES
 from memeveil.service.worker_messages import (
     Answer,
@@ -45,6 +46,8 @@ class PackLoader:
     pack: Pack
     models: Path
     device: Device = "auto"
+    # Whether to build the models for topics in a person's own words too.
+    with_topics: bool = False
 
     def __call__(self, announce: Announce) -> Judging | None:
         from memeveil.models import runtime
@@ -52,14 +55,17 @@ class PackLoader:
 
         if self.device == "cpu":
             runtime.keep_to_cpu()
-        model_cache = ModelCache(self.models, announce=announce)
+        model_cache, stages = ModelCache(self.models, announce=announce), self.pack.manifest.every_stage
         with ThreadPoolExecutor() as meanwhile:
-            checking = meanwhile.submit(model_cache.unbuilt, self.pack.manifest.every_stage)
+            wanted = stages if self.with_topics else model_cache.needed_to_start(stages)
+            checking = meanwhile.submit(model_cache.unbuilt, wanted)
             from memeveil.judge.judge import Judge
-        unbuilt = checking.result()
+        if not (unbuilt := checking.result()):
+            return Judge.load(self.pack, replace(model_cache, builds=False))
+        download_weights(unbuilt, self.pack.folder, announce)
         for stage in unbuilt:
             model_cache.build(stage, self.pack.folder)
-        return None if unbuilt else Judge.load(self.pack, model_cache)
+        return None
 
 
 def serve(pipe: Connection, load: Loader, cpu_only: bool) -> None:
@@ -101,7 +107,7 @@ def serve(pipe: Connection, load: Loader, cpu_only: bool) -> None:
 def _reply_to(request: Request[object], judge: Judging) -> Reply[object]:
     try:
         return Succeeded(request.run(judge))
-    except (Unjudgeable, LongImage) as error:
+    except (Unjudgeable, LongImage, NotBuilt) as error:
         return Failed(error)
     except DeviceLost as error:
         return DeviceFailed(str(error))

@@ -6,6 +6,7 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
+from memeveil.files import move_into_place
 from memeveil.store import backup, damaged_copies
 from memeveil.store.backup import Backup
 from memeveil.store.database import FILE_NAME, Damaged, StoreError
@@ -41,7 +42,7 @@ def open_or_recover(folder: Path) -> tuple[Store, str]:
         ) from error
     for journal in folder.glob(f"{FILE_NAME}-journal"):
         journal.rename(aside / journal.name)
-    draft.replace(folder / FILE_NAME)
+    move_into_place(draft, folder / FILE_NAME)
     store = _checked(folder)
     damaged_copies.backdate(aside, store.database.rows("SELECT min(time) FROM blocked")[0][0] or time.time())
     return store, (

@@ -7,8 +7,8 @@ from typing import Any
 import onnx
 import torch
 
+from memeveil.files import checksum
 from memeveil.models.manifest import PackFile
-from memeveil.models.sources import checksum
 
 
 def export_graph(

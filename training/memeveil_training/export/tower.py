@@ -10,10 +10,11 @@ from huggingface_hub import hf_hub_download
 from safetensors import safe_open
 from torch import Tensor, nn
 
+from memeveil.files import checksum
 from memeveil.models.manifest import HubFile, Pixels, Stage, Tokens
 from memeveil.models.runtime import BATCH
 from memeveil.models.session import LARGEST_BATCH
-from memeveil.models.sources import checksum, fetch
+from memeveil.models.sources import fetch
 from memeveil_training.errors import TrainingError
 from memeveil_training.export.graph import export_graph
 

@@ -9,9 +9,9 @@ import onnx
 from msgspec.structs import replace
 from onnx import TensorProto, helper, numpy_helper
 
+from memeveil.files import checksum
 from memeveil.models.manifest import TOPICS_OUTPUT, Input, OperatingPoint, Output, PackFile, Stage
 from memeveil.models.pack import MANIFEST, Pack
-from memeveil.models.sources import checksum
 from memeveil_training.own.probe import SCORE_MARGIN, Probe
 
 GRAPH = "own.onnx"

@@ -1,0 +1,81 @@
+"""What a first run downloads, and when."""
+
+import json
+from contextlib import closing
+
+import aiohttp
+import msgspec
+import numpy as np
+import onnx
+import pytest
+from safetensors.numpy import save_file
+
+from memeveil.files import checksum
+from memeveil.models.manifest import PackFile, Stage, Topics
+from memeveil.models.pack import Pack
+from memeveil.store.store import Store
+from tests.support.daemon import Daemon, memeveil
+from tests.support.hub import Hub
+from tests.support.memes import ABUSIVE, KIND, draw_meme, encoded
+from tests.support.tiny_pack import HEADER, build_tiny_pack
+
+CAPTION_TOWER = """caption (int64[batch, n] tokens) => (float[batch, 1] meaning) {
+    each = Gather(table, tokens)
+    meaning = ReduceMean(each, across)
+}"""
+
+
+@pytest.fixture
+def hub():
+    with closing(Hub()) as hub:
+        yield hub
+
+
+@pytest.fixture
+def pack(hub, tmp_path):
+    """The tiny pack, with a caption tower whose weights are on the hub."""
+    tiny = build_tiny_pack(folder := tmp_path / "pack").manifest
+    model = onnx.parser.parse_model(HEADER + CAPTION_TOWER)
+    model.graph.initializer.add(name="table", dims=[4], data_type=1, data_location="EXTERNAL")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.array([1]), "across"))
+    (folder / "caption").write_bytes(model.SerializeToString())
+    save_file({"table": np.arange(4, dtype=np.float32)}, tmp_path / "weights")
+    save_file({"caption.mean": np.zeros(1), "caption.spread": np.ones((1, 1))}, folder / "background")
+    graph, background = (PackFile(name, checksum(folder / name)) for name in ("caption", "background"))
+    weights = hub.publish(tmp_path / "weights")
+    caption = Stage("caption", graph, tiny.stages[1].inputs, weights, role="caption_embedding")
+    changes = {"stages": [*tiny.stages, caption], "topics": Topics(background, {"caption": 9})}
+    Pack(folder, msgspec.structs.replace(tiny, **changes)).save()
+    return folder
+
+
+@pytest.fixture
+def on_hub(hub, tmp_path):
+    return {"HF_ENDPOINT": hub.url, "HF_HUB_CACHE": str(tmp_path / "hub")}
+
+
+def test_the_caption_tower_is_fetched_for_a_topic_and_for_nothing_else(hub, pack, on_hub, tmp_path):
+    draw_meme(ABUSIVE).save(meme := tmp_path / "meme.png")
+    scan = ["scan", "--json", "--explain", "--model", pack, meme]
+    assert json.loads(memeveil(tmp_path, *scan, **on_hub).stdout)["flagged"] and hub.sent == 0
+    done = memeveil(tmp_path, *scan, "--topic", "loser", **on_hub)
+    assert "topic:loser" in json.loads(done.stdout)["scores"] and "must be downloaded" in done.stderr
+
+
+async def test_without_it_a_topics_images_are_not_checked_and_others_are_filtered(
+    hub, pack, on_hub, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("tests.support.daemon.share_models", lambda _home: None)
+    with closing((store := Store(tmp_path)).database):
+        store.save_settings(pack=str(pack))
+    hub.dies_after = 0
+    with Daemon(tmp_path, fast=False, **on_hub) as daemon:
+        async with aiohttp.ClientSession() as session:
+            with_topic = await daemon.paired_client(session, "--profile", "teen")
+            await with_topic.ask(type="set", topics=["loser"])
+            answer = await with_topic.ask(encoded(draw_meme(KIND)))
+            assert answer["code"] == "unavailable" and "need one more model" in answer["message"]
+            other = await daemon.paired_client(session)
+            assert (await other.ask(encoded(draw_meme(ABUSIVE))))["action"] == "blur"
+        status = daemon.remote.get("status")
+    assert status["state"] == "ready" and "needs the internet" in status["detail"]
