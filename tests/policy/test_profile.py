@@ -21,6 +21,10 @@ FIELDS = {
         st.sampled_from([*CATEGORIES, "topics"]), st.sampled_from(["label", "blur", "hide"])
     ),
     "unchecked": st.sampled_from(["veil", "show"]),
+    "video": st.sampled_from(["all", "short", "none"]),
+    "cover": st.sampled_from(["blur", "solid"]),
+    "covered_sites": st.lists(st.sampled_from(SITES), unique=True).map(tuple),
+    "unreadable": st.dictionaries(st.sampled_from(SITES), st.sampled_from(["show", "asked"])),
     "keeps_log": st.booleans(),
 }
 PROFILES = st.builds(Profile, **FIELDS)
@@ -69,6 +73,10 @@ def test_a_file_as_people_type_it():
         ("trusted = true", "trusted: "),
         ('keeps_log = "yes"', "keeps_log: 'yes'"),
         ('topics = "spiders"', "topics: "),
+        ("video = false", "video: False"),
+        ('covered_sites = "a.org"', "covered_sites: it must be a list"),
+        ('covered_sites = ["a b"]', "covered_sites: 'a b'"),
+        ('[unreadable]\n"a.org" = "off"', "unreadable.a.org: 'off'"),
         ("format = 2", "format: "),
         ("[categories]\nhate = true", "categories.hate: True"),
         ("[categories]\nhat = 0.1", "categories.hat: "),

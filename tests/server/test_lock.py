@@ -16,6 +16,11 @@ from tests.support.memes import captioned
 HATEFUL = captioned("cruel")
 LOOSER = [
     {"paused": True},
+    {"pause_minutes": 5},
+    {"pause_minutes": 5, "sites": {"a.org": "strict"}},
+    {"video": "short"},
+    {"video": "none"},
+    {"unreadable": {"example.org": "show"}},
     {"preset": "balanced"},
     {"unchecked": "show"},
     {"waiting": "show"},

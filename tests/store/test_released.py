@@ -50,6 +50,9 @@ async def test_it_opens_whole(server):
             ["spiders"],
             {"www.a.org": "off", "intranet": "relaxed", "xn--bcher-kva.de": "strict"},
         ]
+        for profile in profiles.values():
+            later_settings = [profile[key] for key in ("video", "cover", "covered_sites", "unreadable")]
+            assert later_settings == ["all", "blur", [], {}]
         entries = (await page.ok("GET log"))["entries"]
         assert [(each["caption"], each["site"], each["asked"], each["correction"]) for each in entries] == [
             ("unblocked", "b.org", False, "fine"),

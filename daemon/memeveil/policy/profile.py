@@ -15,6 +15,10 @@ LONGEST_NAME = 40
 
 Rate = Annotated[float, Meta(ge=0, le=1)]
 Veiling = Literal["veil", "show"]
+Cover = Literal["blur", "solid"]
+Video = Literal["none", "short", "all"]
+# From the least filtering to the most.
+VIDEO_CHOICES: tuple[Video, ...] = ("none", "short", "all")
 
 
 class Profile(Struct, frozen=True, forbid_unknown_fields=True):
@@ -33,12 +37,21 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True):
     trusted: bool = False
     # For images that are not checked only because their caption could not be read.
     unread: Veiling = "veil"
+    video: Video = "all"
+    cover: Cover = "blur"
+    # Sites on which every image is covered, unjudged.
+    covered_sites: tuple[str, ...] = ()
+    # Sites whose images show when the browser cannot get at their pixels, or for which that is asked.
+    unreadable: dict[str, Literal["show", "asked"]] = {}
 
     @property
     def preset(self) -> str | None:
         """None if it is not exactly a preset."""
         names = {rate: name for name, rate in PRESETS.items()}
         return None if self.categories else names.get(self.false_alarm_rate)
+
+    def unreadable_sites(self, state: Literal["show", "asked"]) -> list[str]:
+        return [site for site in self.unreadable if self.unreadable[site] == state]
 
     def with_preset(self, name: str) -> "Profile":
         return structs.replace(self, false_alarm_rate=PRESETS[name], categories={})
@@ -67,6 +80,10 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True):
             or (old.unchecked, self.unchecked) == ("veil", "show")
             or (old.unread, self.unread) == ("veil", "show")
             or (old.waiting, self.waiting) == ("veil", "show")
+            or VIDEO_CHOICES.index(self.video) < VIDEO_CHOICES.index(old.video)
+            or (old.cover, self.cover) == ("solid", "blur")
+            or not set(self.covered_sites) >= set(old.covered_sites)
+            or not set(self.unreadable_sites("show")) <= set(old.unreadable_sites("show"))
             or self.paused > old.paused
             or self.trusted > old.trusted
             or self.keeps_log != old.keeps_log

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import tomli_w
 
 from memeveil.policy.decide import ALL_TOPICS
-from memeveil.policy.profile import MOST_SITE_RULES, OFF, PRESETS, Profile
+from memeveil.policy.profile import MOST_SITE_RULES, OFF, PRESETS, VIDEO_CHOICES, Profile
 from memeveil.policy.sites import typed_host
 from memeveil.policy.topics import tidy_topics
 
@@ -18,6 +18,7 @@ HEADING = """\
 # A memeveil profile. Load it on the settings page, or with `memeveil profile import NAME FILE`.
 # A strictness is "relaxed", "balanced" or "strict", or the share of harmless memes that may be
 # blurred, such as 0.06. A category or a site may also be "off". An action is "blur", "hide" or "label".
+# Video is "all", "short" or "none", and a cover is "blur" or "solid".
 
 """
 
@@ -38,10 +39,14 @@ def as_document(profile: Profile) -> dict[str, Any]:
         "unchecked": profile.unchecked,
         "unread": profile.unread,
         "waiting": profile.waiting,
+        "video": profile.video,
+        "cover": profile.cover,
+        "covered_sites": list(profile.covered_sites),
         "keeps_log": profile.keeps_log,
         "categories": {name: names.get(rate, rate) for name, rate in profile.categories.items()},
         "actions": dict(profile.actions),
         "sites": {name: names.get(rate, rate) for name, rate in profile.sites.items()},
+        "unreadable": dict(profile.unreadable),
     }
 
 
@@ -74,10 +79,14 @@ def read_fields(document: dict[str, Any], categories: Collection[str]) -> dict[s
         "unchecked": _one_of("veil", "show"),
         "unread": _one_of("veil", "show"),
         "waiting": _one_of("veil", "show"),
+        "video": _one_of(*VIDEO_CHOICES),
+        "cover": _one_of("blur", "solid"),
+        "covered_sites": _sites,
         "keeps_log": _switch,
         "categories": _table(_one_of(*categories), _rate),
         "actions": _table(_one_of(*categories, ALL_TOPICS), _one_of("blur", "hide", "label")),
         "sites": _table(typed_host, _rate),
+        "unreadable": _table(typed_host, _one_of("show", "asked")),
     }
     fields = {}
     for key, value in document.items():
@@ -143,10 +152,18 @@ def _strictness(value: Any) -> float:
     return rate
 
 
+def _texts(value: Any, example: str) -> list[str]:
+    if not isinstance(value, list) or not all(isinstance(text, str) for text in value):
+        raise ValueError(f'it must be a list, such as ["{example}"]')
+    return value
+
+
 def _topics(value: Any) -> tuple[str, ...]:
-    if not isinstance(value, list) or not all(isinstance(words, str) for words in value):
-        raise ValueError('it must be a list, such as ["spiders"]')
-    return tidy_topics(value)
+    return tidy_topics(_texts(value, "spiders"))
+
+
+def _sites(value: Any) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(typed_host, _texts(value, "example.org"))))
 
 
 def _switch(value: Any) -> bool:

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from memeveil.policy.decide import Label
-from memeveil.policy.profile import Veiling
+from memeveil.policy.profile import Cover, Veiling, Video
 from memeveil.policy.sites import typed_host
 from memeveil.policy.topics import tidy_topics
 from memeveil.service.errors import Refused
@@ -71,8 +71,18 @@ class Settings(Request):
     pass
 
 
+class Undo(Request, kw_only=True):
+    # The id of a `correct` request on this connection.
+    correction: Id
+
+
 class Set(Request, kw_only=True):
     paused: bool | None = None
+    pause_minutes: Annotated[float, Meta(gt=0, le=24 * 60)] | None = None
+    video: Video | None = None
+    cover: Cover | None = None
+    covered_sites: dict[Site, bool] = {}
+    unreadable: dict[Site, Literal["show", "asked"] | None] = {}
     preset: Preset | None = None
     unchecked: Veiling | None = None
     unread: Veiling | None = None
@@ -82,6 +92,8 @@ class Set(Request, kw_only=True):
 
     def __post_init__(self) -> None:
         self.sites = {typed_host(site): level for site, level in self.sites.items()}
+        self.covered_sites = {typed_host(site): on for site, on in self.covered_sites.items()}
+        self.unreadable = {typed_host(site): state for site, state in self.unreadable.items()}
         if self.topics is not None:
             self.topics = tidy_topics(self.topics)
 
@@ -117,7 +129,7 @@ class Correct(Upload):
     label: Label
 
 
-TextMessage = Ping | Coverage | Cancel | Prioritize | Reveal | Settings | Set | Lookup
+TextMessage = Ping | Coverage | Cancel | Prioritize | Reveal | Settings | Set | Undo | Lookup
 UploadMessage = Judge | Explain | Ask | Correct
 
 _texts = msgspec.json.Decoder(TextMessage)

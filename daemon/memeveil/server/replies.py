@@ -8,7 +8,7 @@ from aiohttp import web
 from memeveil.judge.boxes import Box
 from memeveil.judge.evidence import MarkedWord
 from memeveil.policy.decide import Action
-from memeveil.policy.profile import Veiling
+from memeveil.policy.profile import Cover, Veiling, Video
 from memeveil.server.messages import Message
 
 
@@ -52,6 +52,11 @@ class Policy(Reply):
     unchecked: Veiling
     unread: Veiling
     waiting: Veiling
+    paused_until: float | None
+    video: Video
+    cover: Cover
+    covered_sites: tuple[str, ...]
+    unreadable: dict[str, Literal["show", "asked"]]
 
 
 class Stale(Reply):

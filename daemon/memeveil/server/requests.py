@@ -1,19 +1,34 @@
 """What each of a browser's requests means: its call to the service, and its answer."""
 
 import time
+from dataclasses import dataclass
 
 import msgspec
 
 from memeveil.judge.errors import Unjudgeable
 from memeveil.judge.formats import WEB_FORMATS, format_of
+from memeveil.policy.decide import Label
 from memeveil.policy.profile import Profile, level_of, rate_of
 from memeveil.server import messages, replies
 from memeveil.server.access import Access
+from memeveil.service.cache import content_hash
+from memeveil.service.errors import Refused
+from memeveil.service.pauses import EVERYONE
 from memeveil.service.queue import JobPriority
+from memeveil.service.review import MOST_UNANSWERED
 from memeveil.service.service import Service, Verdict, Viewer
 
 # How far "last connected" may lag, if the daemon is killed.
 NOTE_ALIVE_SECONDS = 600
+MOST_UNDOABLE = 20
+
+
+@dataclass(frozen=True)
+class _Undoable:
+    profile: str
+    key: str
+    # The label and the likeness of the correction that it replaced.
+    before: tuple[Label, bytes] | None
 
 
 class Browser:
@@ -21,6 +36,7 @@ class Browser:
         self.service, self.credential, self._access = service, credential, access
         self._household = service.household
         self._noted = time.monotonic()
+        self._undoable: dict[int, _Undoable] = {}
 
     @property
     def profile(self) -> str:
@@ -34,7 +50,8 @@ class Browser:
 
     def policy(self) -> replies.Policy:
         name = self.profile
-        profile, pausing = self._household.profile(name), self._household.paused_until is not None
+        profile, paused_until = self._household.profile(name), self._household.pauses.until(EVERYONE, name)
+        pausing = paused_until is not None
         return replies.Policy(
             revision=self.service.revision(name),
             profile=name,
@@ -48,6 +65,11 @@ class Browser:
             unchecked=profile.unchecked,
             unread=profile.unread,
             waiting=profile.waiting,
+            paused_until=None if profile.paused else paused_until,
+            video=profile.video,
+            cover=profile.cover,
+            covered_sites=profile.covered_sites,
+            unreadable=profile.unreadable,
         )
 
     async def answer(
@@ -65,15 +87,63 @@ class Browser:
                 viewer = Viewer(name, request.site, request.private)
                 return await self._about_image(request, files, viewer, priority, unlocked)
             case messages.Set():
-                changed = _changed(self._household.profile(name), request)
-                self._household.save_profile(name, changed, unlocked=unlocked)
-                if request.paused is False:
-                    self._household.end_pause()
+                self._set(name, request, unlocked)
+            case messages.Undo():
+                self._undo(request.correction, unlocked)
             case messages.Reveal():
                 self._household.require(unlocked)
             case messages.Settings():
                 return replies.Address(request.id, self._access.one_time_address())
         return replies.Done(request.id)
+
+    def _set(self, name: str, request: messages.Set, unlocked: bool) -> None:
+        if request.pause_minutes:
+            self._household.require(unlocked)
+        changed = _changed(self._household.profile(name), request)
+        if (
+            "asked" in request.unreadable.values()
+            and len(changed.unreadable_sites("asked")) > MOST_UNANSWERED
+        ):
+            raise Refused("too_many", "Too many requests are waiting for an answer.")
+        self._household.save_profile(name, changed, unlocked=unlocked)
+        if request.paused is False:
+            self._household.pauses.end(EVERYONE, name)
+        if request.pause_minutes:
+            self._household.pause(60 * request.pause_minutes, name, unlocked=unlocked)
+
+    async def _correct(
+        self,
+        request: messages.Correct,
+        files: list[bytes],
+        viewer: Viewer,
+        priority: JobPriority,
+        unlocked: bool,
+    ) -> None:
+        key = content_hash(files)
+        before = next(
+            (each for each in self._household.corrections[viewer.profile] if each.hash == key), None
+        )
+        await self.service.correct(files, request.label, viewer, priority, unlocked=unlocked)
+        self._undoable[request.id] = _Undoable(
+            viewer.profile, key, before and (before.label, before.likeness)
+        )
+        if len(self._undoable) > MOST_UNDOABLE:
+            del self._undoable[next(iter(self._undoable))]
+
+    def _undo(self, request_id: int, unlocked: bool) -> None:
+        household, done = self._household, self._undoable.get(request_id)
+        if (
+            done is None
+            or done.profile != self.profile
+            or done.key not in household.corrections[done.profile]
+        ):
+            raise Refused("not_found", "That can no longer be undone.")
+        if done.before:
+            files = household.corrected_files(done.profile, done.key)
+            household.correct(done.profile, done.key, *done.before, files, unlocked=unlocked)
+        else:
+            household.forget_corrections(done.profile, done.key, unlocked=unlocked)
+        del self._undoable[request_id]
 
     async def _about_image(
         self,
@@ -96,7 +166,7 @@ class Browser:
             case messages.Ask():
                 await self.service.ask_to_unblock(files, viewer, priority)
             case messages.Correct():
-                await self.service.correct(files, request.label, viewer, priority, unlocked=unlocked)
+                await self._correct(request, files, viewer, priority, unlocked)
         return replies.Done(request.id)
 
 
@@ -108,18 +178,20 @@ def _verdict(request_id: int, verdict: Verdict) -> replies.Verdict:
 
 
 def _changed(profile: Profile, request: messages.Set) -> Profile:
-    sites = dict(profile.sites)
-    for site, level in request.sites.items():
-        if level is None:
-            sites.pop(site, None)
-        else:
-            sites[site] = rate_of(level)
+    rates = {site: None if level is None else rate_of(level) for site, level in request.sites.items()}
+    covered = dict.fromkeys(profile.covered_sites, True) | request.covered_sites
     changes = {
         "paused": request.paused,
         "unchecked": request.unchecked,
         "unread": request.unread,
         "waiting": request.waiting,
-        "sites": sites,
+        "video": request.video,
+        "cover": request.cover,
+        "sites": {site: rate for site, rate in (profile.sites | rates).items() if rate is not None},
+        "covered_sites": tuple(site for site, is_covered in covered.items() if is_covered),
+        "unreadable": {
+            site: state for site, state in (profile.unreadable | request.unreadable).items() if state
+        },
         "topics": request.topics,
     }
     return msgspec.structs.replace(

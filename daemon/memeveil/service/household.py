@@ -4,8 +4,6 @@ Nothing outside `service` holds the store. The database reports each change to `
 so no caller has to. Every way to loosen the filter takes `unlocked`, true only once the PIN has been checked.
 """
 
-import asyncio
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +18,7 @@ from memeveil.service.changes import Changes
 from memeveil.service.corrections import Corrections
 from memeveil.service.errors import Refused, StoreError
 from memeveil.service.lock import Lock
+from memeveil.service.pauses import EVERYONE, TimedPauses
 from memeveil.service.review import Review
 from memeveil.service.settings import Settings
 from memeveil.service.tokens import Tokens
@@ -27,7 +26,6 @@ from memeveil.store.recovery import open_or_recover
 from memeveil.store.store import Store
 
 MOST_PROFILES = 100
-PAUSE_TICK_SECONDS = 1
 
 
 class Household:
@@ -40,8 +38,7 @@ class Household:
         self.tokens = Tokens(store.credentials)
         self.review = Review(store)
         self.corrections: dict[str, Corrections] = {}
-        self.paused_until: float | None = None
-        self._pause: asyncio.Task[None] | None = None
+        self.pauses = TimedPauses(self.changes.announce)
         self.reload()
         store.database.on_change = self.reload
 
@@ -105,7 +102,7 @@ class Household:
         """Makes or replaces a profile. `title` is a new one's name as it was typed."""
         if self.would_loosen(name, profile):
             self.require(unlocked)
-        if len(profile.sites) > MOST_SITE_RULES:
+        if max(map(len, (profile.sites, profile.covered_sites, profile.unreadable))) > MOST_SITE_RULES:
             raise Refused("too_large", f"A profile holds at most {MOST_SITE_RULES} site rules.")
         if len({name, *self.profiles}) > MOST_PROFILES:
             raise Refused("too_large", f"There can be at most {MOST_PROFILES} profiles.")
@@ -164,34 +161,24 @@ class Household:
         self.require(unlocked)
         self._store.forget_corrections(name, key)
 
-    def pause(self, seconds: float, *, unlocked: bool) -> None:
-        """Pauses every profile for a while. It is not stored, so a restart ends it."""
-        self.require(unlocked)
-        self.end_pause()
-        self.paused_until = time.time() + seconds
-        self._pause = asyncio.create_task(self._count_down(self.paused_until, time.monotonic() + seconds))
-        self.changes.announce()
+    @property
+    def paused_until(self) -> float | None:
+        """When the pause of every profile ends, if there is one."""
+        return self.pauses.until(EVERYONE)
 
-    def end_pause(self) -> None:
-        if self._pause:
-            self._pause.cancel()
-            self._pause = self.paused_until = None
-            self.changes.announce()
+    def pause(self, seconds: float, name: str = EVERYONE, *, unlocked: bool) -> None:
+        """Pauses one profile, or all, for a while."""
+        self.require(unlocked)
+        self.pauses.start(name, seconds)
 
     def resume_all(self) -> None:
         for name, profile in self.profiles.items():
             if profile.paused:
                 self.save_profile(name, msgspec.structs.replace(profile, paused=False), unlocked=False)
-        self.end_pause()
+        self.pauses.end(EVERYONE, *self.profiles)
 
     def _corrections_at(self, name: str, revision: tuple[int, int]) -> Corrections:
         known = self.corrections.get(name)
         if known is not None and known.revision == revision:
             return known
         return Corrections(self._store.corrections(name), revision)
-
-    async def _count_down(self, by_clock: float, by_uptime: float) -> None:
-        # The clock runs on through sleep, and uptime cannot be set back.
-        while time.time() < by_clock and time.monotonic() < by_uptime:
-            await asyncio.sleep(PAUSE_TICK_SECONDS)
-        self.end_pause()

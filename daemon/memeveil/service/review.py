@@ -14,7 +14,7 @@ from memeveil.service.errors import Refused, StoreError
 from memeveil.store.review_log import KEPT_DAYS, PAGE, Blocked, Entry, Filter, Tally
 from memeveil.store.store import Store
 
-__all__ = ["KEPT_DAYS", "PAGE", "Blocked", "Entry", "Filter", "Review"]
+__all__ = ["KEPT_DAYS", "MOST_UNANSWERED", "PAGE", "Blocked", "Entry", "Filter", "Review"]
 
 MOST_RECENT = 300
 RECENT_SECONDS = 3600

@@ -50,9 +50,14 @@ async def status(call: Call) -> object:
         "titles": household.titles(),
         "stamp": household.changes.count,
         "blocked_today": call.service.review.blocked_today,
-        "unanswered": household.review.unanswered(),
+        "unanswered": household.review.unanswered()
+        + sum(len(profile.unreadable_sites("asked")) for profile in household.profiles.values()),
         "paused_until": household.paused_until,
-        "paused_profiles": [name for name, profile in household.profiles.items() if profile.paused],
+        "paused_profiles": [
+            name
+            for name, profile in household.profiles.items()
+            if profile.paused or household.pauses.until(name)
+        ],
         "presets": {name: household.profile(name).preset for name in in_use},
         "starts_at_login": call.host.starts_at_login(),
         "has_pin": household.lock.is_set,
@@ -70,7 +75,10 @@ def settings(call: Call) -> object:
                 "name": name,
                 "built_in": name in BUILT_IN,
                 "erased_categories": household.erased_categories(name),
-                "site_names": {site: readable_site(site) for site in profile.sites},
+                "site_names": {
+                    site: readable_site(site)
+                    for site in (*profile.sites, *profile.covered_sites, *profile.unreadable)
+                },
                 "trusted": profile.trusted,
                 "corrections": len(household.corrections[name]),
             }

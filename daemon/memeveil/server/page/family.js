@@ -26,7 +26,7 @@ export const familyView = {
       h(
         "p",
         "callout",
-        `${counted(state.status.unanswered, "request")} to unblock an image. `,
+        `${counted(state.status.unanswered, "request")} to unblock. `,
         h("a", { href: "#review" }, "Answer under Review"),
       ),
     concerns.length > 0 && concernsCard(concerns),

@@ -4,12 +4,19 @@ import { api } from "./api.js";
 import { button, card, checkbox, field, form, note, row, select } from "./controls.js";
 import { h, say } from "./dom.js";
 import { manageCard, profilePicker, recordsCard } from "./profiles.js";
-import { chosenProfile, saveProfile, state } from "./state.js";
+import { chosenProfile, saveProfile, state, without } from "./state.js";
 import { actionList, categoriesCard, forgetComparison, presetsCard } from "./strictness.js";
 import { capital, percent } from "./words.js";
 
 /** @type {[string, string][]} */
 const LEVELS = ["off", "relaxed", "balanced", "strict"].map((level) => [level, capital(level)]);
+
+/** @type {[string, string][]} */
+const VIDEO = [
+  ["all", "All video"],
+  ["short", "Short clips only"],
+  ["none", "No video"],
+];
 
 const sitePreview = h("p", { className: "note", role: "status" });
 
@@ -28,6 +35,7 @@ export const filterView = {
     categoriesCard(),
     topicsCard(),
     sitesCard(),
+    videoAndCoverCard(),
     uncheckedCard(),
     recordsCard(),
     manageCard(),
@@ -80,7 +88,7 @@ function topicsCard() {
 }
 
 function sitesCard() {
-  const { sites, site_names } = chosenProfile();
+  const { sites, site_names, covered_sites, unreadable } = chosenProfile();
   const rule = (/** @type {string} */ site, /** @type {string} */ level) =>
     saveProfile({ sites: { ...sites, [site]: level } });
   const rows = Object.entries(sites)
@@ -88,13 +96,24 @@ function sitesCard() {
     .map(([site, level]) => {
       /** @type {[string, string][]} */
       const levels = typeof level === "number" ? [...LEVELS, [String(level), String(level)]] : LEVELS;
-      const others = () => Object.fromEntries(Object.entries(sites).filter(([other]) => other !== site));
       return removable(
         site_names[site] ?? site,
-        () => saveProfile({ sites: others() }),
+        () => saveProfile({ sites: without(sites, site) }),
         select(`Strictness on ${site}`, levels, String(level), (level) => rule(site, level)),
       );
     });
+  const covered = covered_sites.map((site) =>
+    removable(`${site_names[site]}: everything is covered`, () =>
+      saveProfile({ covered_sites: covered_sites.filter((other) => other !== site) }),
+    ),
+  );
+  const shown = Object.keys(unreadable)
+    .filter((site) => unreadable[site] === "show")
+    .map((site) =>
+      removable(`${site_names[site]}: images that cannot be read are shown`, () =>
+        saveProfile({ unreadable: without(unreadable, site) }),
+      ),
+    );
   const add = async (/** @type {string} */ typed, /** @type {string} */ level) => {
     const { site, readable } = await api("GET site", undefined, { typed });
     sitePreview.textContent = "";
@@ -104,7 +123,7 @@ function sitesCard() {
   return card(
     "Sites",
     note("A rule covers the site, its subdomains and all that its pages embed, in every category."),
-    h("ul", "rows", rows),
+    h("ul", "rows", rows, covered, shown),
     form(
       "Add rule",
       add,
@@ -122,6 +141,22 @@ async function previewSite() {
   const found = await api("GET site", undefined, { typed }).catch(() => null);
   if (typed === typedNow())
     sitePreview.textContent = found ? `Covers ${found.readable} and its subdomains.` : "";
+}
+
+function videoAndCoverCard() {
+  const { video, cover } = chosenProfile();
+  const choice = select("Video to check", VIDEO, video, (video) => saveProfile({ video }));
+  return card(
+    "Video and covers",
+    row(h("label", "inline", "Video to check", choice)),
+    note("A short clip lasts up to three minutes. Calls, screen shares and protected video are left alone."),
+    checkbox(
+      "Cover with a solid colour",
+      cover === "solid",
+      (on) => saveProfile({ cover: on ? "solid" : "blur" }),
+      "A blur still shows an image's colours and rough shapes.",
+    ),
+  );
 }
 
 function uncheckedCard() {

@@ -6,7 +6,7 @@ import { button, card, danger, note, row, select } from "./controls.js";
 import { download, h, memoized, redraw } from "./dom.js";
 import { EntryList } from "./entries.js";
 import { profileChoices } from "./profiles.js";
-import { profileNamed, state, titleOf } from "./state.js";
+import { profileNamed, state, titleOf, without } from "./state.js";
 import { categoryName, counted } from "./words.js";
 
 /**
@@ -47,6 +47,7 @@ export const reviewView = {
     ]);
     return [
       requests.entries.length > 0 && parts.requestsCard,
+      siteRequestsCard(),
       whatIsKept(),
       parts.overview,
       parts.entriesCard,
@@ -79,6 +80,39 @@ function narrow(changes) {
   return state.refresh();
 }
 
+const siteRequests = () =>
+  state.settings.profiles.flatMap((profile) =>
+    Object.keys(profile.unreadable)
+      .filter((site) => profile.unreadable[site] === "asked")
+      .map((site) => ({ profile, site })),
+  );
+
+function siteRequestsCard() {
+  const rows = siteRequests().map(({ profile: { name, unreadable, site_names }, site }) => {
+    const about = `${site_names[site]} for ${titleOf(name)}`;
+    const answer = (/** @type {string} */ text, /** @type {Record<string, string>} */ unreadable) =>
+      button(text, () => api("PATCH profile", { unreadable }, { name }), {
+        id: `${text} ${about}`,
+        ariaLabel: `${text} ${about}`,
+      });
+    return h(
+      "li",
+      "row",
+      h("span", "grow", about),
+      answer("Allow", { ...unreadable, [site]: "show" }),
+      answer("Decline", without(unreadable, site)),
+    );
+  });
+  return (
+    rows.length > 0 &&
+    card(
+      "Requests to show images that cannot be read",
+      note("Such images would show there unchecked. Every other image on the site is still judged."),
+      h("ul", "rows", rows),
+    )
+  );
+}
+
 function whatIsKept() {
   const keeping = state.settings.profiles
     .filter(({ keeps_log }) => keeps_log)
@@ -105,7 +139,7 @@ const filterLists = memoized(
 );
 
 function eraseQuestion() {
-  const { unanswered } = state.status;
+  const unanswered = state.status.unanswered - siteRequests().length;
   const requests = unanswered > 0 ? `, ${counted(unanswered, "unanswered request")} to unblock` : "";
   return (
     `Erase the whole log, for every profile? That erases every entry with its image${requests}, ` +

@@ -40,6 +40,10 @@ import { say } from "./dom.js";
  * @property {string} unchecked
  * @property {string} unread
  * @property {string} waiting
+ * @property {string} video
+ * @property {string} cover
+ * @property {string[]} covered_sites
+ * @property {Record<string, string>} unreadable
  * @property {boolean} keeps_log
  * @property {boolean} trusted
  * @property {boolean} built_in
@@ -152,3 +156,11 @@ export function pointFor(strictness) {
   const { points } = state.settings.pack;
   return points.findLast((point) => point.false_alarm_rate <= rateOf(strictness)) ?? points[0];
 }
+
+/**
+ * @template Value
+ * @param {Record<string, Value>} table
+ * @param {string} key
+ */
+export const without = (table, key) =>
+  Object.fromEntries(Object.entries(table).filter(([other]) => other !== key));
