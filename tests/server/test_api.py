@@ -86,7 +86,7 @@ async def test_each_added_browser_gets_its_own_folder_and_profile(page, connect)
     folders = {}
     for profile in ("child", "adult"):
         added = await page.ok("POST browser", {"browser": "chromium", "profile": profile})
-        folders[profile] = Path(added["steps"][-1].split("choose ")[1])
+        folders[profile] = Path(added["steps"][-1]["copy"])
     for profile, folder in folders.items():
         code = json.loads((folder / "pairing.json").read_text())["code"]
         assert (await (await connect()).sign_in(secret_of(code))).policy["profile"] == profile

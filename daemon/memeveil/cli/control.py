@@ -7,7 +7,7 @@ from typing import Any
 from memeveil.cli.household import ask, open_household
 from memeveil.desktop.entries import starts_at_login
 from memeveil.desktop.remote import DaemonClient, NotRunning
-from memeveil.home import cache_folder, data_folder
+from memeveil.home import cache_folder, data_folder, extensions_folder
 from memeveil.service.errors import Refused
 
 
@@ -31,6 +31,7 @@ def _status() -> dict[str, object]:
     stored = {
         "data": str(data_folder()),
         "cache": str(cache_folder()),
+        "extensions": str(extensions_folder()),
         "port": household.settings.port,
         "has_pin": household.lock.is_set,
         "starts_at_login": starts_at_login(),

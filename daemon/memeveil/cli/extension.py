@@ -5,33 +5,34 @@ from pathlib import Path
 
 from memeveil.cli.errors import CommandError
 from memeveil.cli.pair import new_code
-from memeveil.desktop.extension import files_for, loading_steps, write_folder, write_zip
+from memeveil.desktop.browsers import BROWSERS, Browser
+from memeveil.desktop.extension import PAIRING, files_for, package_name, write_folder, write_zip
 
 
 def main(arguments: Namespace) -> int:
     folder: Path = arguments.out.absolute()
     try:
         if arguments.zip:
-            print(f"Wrote {write_zip(arguments.browser, folder)}")
+            print(f"Wrote {write_zip(arguments.browser, folder / package_name(arguments.browser))}")
         else:
             _require_ours_or_empty(folder)
             write_folder(arguments.browser, folder, new_code(arguments.profile))
             print("To add the extension:")
-            print_steps(loading_steps(arguments.browser, folder))
+            print_steps(BROWSERS[arguments.browser], folder)
     except OSError as error:
         raise CommandError(f"Could not write to {folder}: {error.strerror}. Choose another --out.") from error
     return 0
 
 
-def print_steps(steps: list[str]) -> None:
-    for number, step in enumerate(steps, start=1):
-        print(f"  {number}. {step}")
-    print("It pairs itself. Keep that folder where it is.")
+def print_steps(browser: Browser, folder: Path) -> None:
+    for number, step in enumerate(browser.steps(folder), start=1):
+        print(f"  {number}. {step.text} {step.copy or ''}".rstrip())
+    print("That folder pairs one browser, by itself. Keep it where it is.")
 
 
 def _require_ours_or_empty(folder: Path) -> None:
     """Refuses a folder that holds someone's project, whose manifest.json would be replaced."""
-    if folder.is_dir() and not (folder / "pairing.json").exists():
+    if folder.is_dir() and not (folder / PAIRING).exists():
         clashes = [name for name in files_for("chromium") if (folder / name).exists()]
         if clashes:
             raise CommandError(

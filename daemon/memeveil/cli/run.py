@@ -14,14 +14,16 @@ from filelock import FileLock, Timeout
 
 from memeveil.cli.diagnostics import log_to
 from memeveil.cli.errors import CommandError
+from memeveil.cli.event_loop import fit_for_select, run_loop
 from memeveil.cli.extension import print_steps
 from memeveil.cli.household import require_pin
 from memeveil.cli.progress import print_progress
 from memeveil.cli.settings import open_settings
-from memeveil.desktop.extension import loading_steps, write_folder
+from memeveil.desktop.browsers import BROWSERS
+from memeveil.desktop.extension import write_folder
 from memeveil.desktop.host import DesktopHost, LoaderFor
 from memeveil.desktop.screen import has_screen
-from memeveil.home import data_folder, models_folder
+from memeveil.home import data_folder, extensions_folder, models_folder
 from memeveil.models.errors import ModelError
 from memeveil.models.pack import Pack
 from memeveil.policy.profile import DEFAULT_PROFILE
@@ -70,7 +72,7 @@ def run_daemon(pack: Pack | None, loader_for: LoaderFor, arguments: Namespace) -
         household.settings.save_port(listener.getsockname()[1])
         host = DesktopHost(household, pack, loader_for, arguments.family)
         host.notice = notice
-        asyncio.run(_serve(host, listener, arguments))
+        run_loop(_serve(host, fit_for_select(listener), arguments))
     return 0
 
 
@@ -159,7 +161,7 @@ async def _start(host: DesktopHost, port: int, arguments: Namespace, *, has_cont
     is_new = not (
         service.household.browsers.pairings() or service.household.lock.is_set or arguments.background
     )
-    folder = data_folder() / "extensions" / "chromium-0"
+    folder = extensions_folder() / "First browser"
     if is_new:
         try:
             code = code_of(port, service.household.browsers.invite(DEFAULT_PROFILE))
@@ -170,6 +172,7 @@ async def _start(host: DesktopHost, port: int, arguments: Namespace, *, has_cont
     print(f"memeveil is ready on {HOST}:{port}, judging on the {service.worker.status.provider}.")
     if is_new:
         print("\nNo browser is paired yet. `memeveil settings` opens a page that helps, or:")
-        print_steps(loading_steps("chromium", folder))
+        fitting = [each for each in BROWSERS.values() if each.engine == "chromium"]
+        print_steps(next((each for each in fitting if each.is_installed()), fitting[0]), folder)
         print("\nLeave this running. Ctrl+C stops the filter.")
     await service.warm_up()

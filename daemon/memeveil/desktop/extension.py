@@ -5,6 +5,7 @@ import zipfile
 from importlib import metadata
 from pathlib import Path
 
+PAIRING = "pairing.json"
 PACKAGE = Path(__file__).parents[1]
 # A wheel holds it inside the package. An editable install runs from the checkout, where it stands at the top.
 SOURCE = PACKAGE / "extension" if (PACKAGE / "extension").is_dir() else PACKAGE.parents[1] / "extension"
@@ -31,28 +32,22 @@ def write_folder(browser: str, folder: Path, code: str | None) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
     if code:
-        pairing = folder / "pairing.json"
+        pairing = folder / PAIRING
         pairing.touch(mode=0o600)
         pairing.write_text(json.dumps({"code": code}))
 
 
-def write_zip(browser: str, folder: Path) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"memeveil-{browser}-{metadata.version('memeveil')}.zip"
+def write_zip(browser: str, path: Path, code: str | None = None) -> Path:
+    """Writes a store package, or with `code` one that pairs itself."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch(mode=0o600 if code else 0o644)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files_for(browser).items():
             archive.writestr(name, content)
+        if code:
+            archive.writestr(PAIRING, json.dumps({"code": code}))
     return path
 
 
-def loading_steps(browser: str, folder: Path) -> list[str]:
-    if browser == "firefox":
-        return [
-            "Open about:debugging#/runtime/this-firefox in Firefox.",
-            f'Click "Load Temporary Add-on" and choose {folder / "manifest.json"}',
-        ]
-    return [
-        "Open chrome://extensions in Chrome, Chromium, Edge or Brave.",
-        'Turn on "Developer mode".',
-        f'Click "Load unpacked" and choose {folder}',
-    ]
+def package_name(browser: str) -> str:
+    return f"memeveil-{browser}-{metadata.version('memeveil')}.zip"

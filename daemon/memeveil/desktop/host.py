@@ -6,10 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from memeveil.desktop import entries
-from memeveil.desktop.extension import loading_steps, write_folder
-from memeveil.home import data_folder
+from memeveil.desktop.browsers import BROWSERS, Browser
+from memeveil.desktop.extension import PAIRING, write_folder, write_zip
+from memeveil.home import data_folder, extensions_folder
 from memeveil.models.errors import ModelError
 from memeveil.models.pack import Pack
+from memeveil.server.host import BrowserChoice, Step
 from memeveil.service.errors import Refused
 from memeveil.service.household import Household
 from memeveil.service.service import Service
@@ -17,7 +19,6 @@ from memeveil.service.worker import Worker
 from memeveil.service.worker_process import Device, Loader
 
 LoaderFor = Callable[[Pack, Device], Loader]
-BROWSERS = ("chromium", "firefox")
 
 
 class DesktopHost:
@@ -57,21 +58,27 @@ class DesktopHost:
             raise Refused("forbidden", "A family install starts with the computer.")
         change_start_at_login(self._household, wanted, unlocked=unlocked)
 
-    def steps_to_add(self, browser: str, code: str) -> list[str]:
+    def browser_choices(self) -> list[BrowserChoice]:
+        return [BrowserChoice(name, each.title, each.is_installed()) for name, each in BROWSERS.items()]
+
+    def steps_to_add(self, name: str, code: str) -> list[Step]:
+        if (browser := BROWSERS.get(name)) is None:
+            raise Refused("bad_message", f"The browser must be one of {', '.join(BROWSERS)}.")
         if self._family:
             last = "A browser under the family policy pairs itself. In any other, enter the code below."
-            return [*loading_steps(browser, self._family / browser), last]
-        # A folder for each: a browser that found another's code in its folder would take that one's profile.
-        folders = (data_folder() / "extensions" / f"{browser}-{number}" for number in itertools.count(1))
-        folder = next(folder for folder in folders if not folder.exists())
-        write_folder(browser, folder, code)
-        return loading_steps(browser, folder)
+            return [*browser.steps(self._family / browser.engine), Step(last)]
+        try:
+            return browser.steps(_write_new_extension(browser, code))
+        except OSError as error:
+            raise Refused(
+                "not_saved", f"Could not write to {extensions_folder()}: {error.strerror}."
+            ) from error
 
     def refresh_extensions(self) -> None:
         """Rewrites the extension's folders, so that browsers find an upgrade where they loaded it."""
-        for browser in BROWSERS:
-            for folder in (data_folder() / "extensions").glob(f"{browser}-*"):
-                write_folder(browser, folder, None)
+        for parent in {extensions_folder(), data_folder() / "extensions"}:
+            for folder in (pairing.parent for pairing in parent.glob(f"*/{PAIRING}")):
+                write_folder("firefox" if folder.name.startswith("firefox") else "chromium", folder, None)
 
     def quit(self) -> None:
         self.stops.put_nowait(True)
@@ -83,6 +90,16 @@ class DesktopHost:
         except ModelError as error:
             self.pack_problem = f"{error} The default pack is in use instead."
             return Pack.open()
+
+
+def _write_new_extension(browser: Browser, code: str) -> Path:
+    """Writes a copy for one browser alone: one that found another's code there would take that profile."""
+    # Firefox as a snap or a Flatpak can read only the one file that is chosen.
+    suffix = ".zip" if browser.engine == "firefox" else ""
+    paths = (extensions_folder() / f"{browser.title} {number}{suffix}" for number in itertools.count(1))
+    path = next(path for path in paths if not path.exists())
+    (write_zip if suffix else write_folder)(browser.engine, path, code)
+    return path
 
 
 def _pack_in(typed: str) -> Pack:

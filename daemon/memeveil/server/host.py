@@ -1,8 +1,27 @@
 """What the settings page needs of the program around the server."""
 
+from dataclasses import dataclass
 from typing import Protocol
 
 from memeveil.service.worker_process import Device
+
+
+@dataclass(frozen=True)
+class BrowserChoice:
+    name: str
+    title: str
+    installed: bool
+
+
+@dataclass(frozen=True)
+class Step:
+    """One thing to do, to add the extension to a browser."""
+
+    text: str
+    # An address or a path to paste.
+    copy: str | None = None
+    # The name of a drawing in the page's step-pictures.js.
+    picture: str | None = None
 
 
 class Host(Protocol):
@@ -20,7 +39,9 @@ class Host(Protocol):
 
     def set_start_at_login(self, wanted: bool, *, unlocked: bool) -> None: ...
 
-    def steps_to_add(self, browser: str, code: str) -> list[str]:
+    def browser_choices(self) -> list[BrowserChoice]: ...
+
+    def steps_to_add(self, name: str, code: str) -> list[Step]:
         """Readies an extension that pairs by `code`, and says how to load it."""
 
     def quit(self) -> None: ...

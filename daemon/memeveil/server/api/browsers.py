@@ -1,7 +1,5 @@
 """Letting browsers and bots in, and shutting them out."""
 
-from typing import Literal
-
 from msgspec import Struct
 
 from memeveil.server.api.call import Call, Named
@@ -10,7 +8,7 @@ from memeveil.service.browsers import credential_of
 
 
 class _NewBrowser(Struct):
-    browser: Literal["chromium", "firefox"]
+    browser: str
     profile: str
 
 

@@ -99,6 +99,7 @@ def settings(call: Call) -> object:
             }
             for credential, pairing in household.browsers.pairings().items()
         ],
+        "browser_choices": call.host.browser_choices(),
         "codes": list(household.browsers.invitations()),
         "tokens": household.tokens.hashes(),
         "presets": PRESETS,

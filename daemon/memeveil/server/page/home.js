@@ -57,7 +57,7 @@ function models() {
   if (phase === "ready")
     return [note(`They run on this computer's ${provider}, and need no internet from now on.`)];
   if (phase === "broken") return [h("p", "bad", detail), button("Try again", () => api("POST retry"))];
-  return [doing, bar, note("The first time, 1.3 GB is downloaded.")];
+  return [doing, bar, note("A download that is stopped goes on where it was. Add your browser meanwhile.")];
 }
 
 /** @param {boolean} canRun */

@@ -74,6 +74,7 @@ import { say } from "./dom.js";
  * @typedef {object} Settings
  * @property {Profile[]} profiles
  * @property {Browser[]} browsers
+ * @property {{name: string, title: string, installed: boolean}[]} browser_choices
  * @property {string[]} codes The ids of the pairing codes that still work.
  * @property {Record<string, string>} tokens
  * @property {Record<string, number>} presets

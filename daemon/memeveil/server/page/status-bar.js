@@ -42,6 +42,7 @@ export function statusBar() {
   return [
     stateLine(tone, headline(tone)),
     h("p", "note", `${status.blocked_today} blocked today, logged or not`),
+    status.state === "ready" && status.detail && h("p", "note notice", status.detail),
     actions(paused, status.unlocked, status.has_pin),
     ...[status.notice, status.pack_problem].map((text) => text && h("p", "bad notice", text)),
   ];

@@ -22,7 +22,7 @@ export const systemView = {
   ],
   draw() {
     const { pack, device } = state.settings;
-    const { starts_at_login, provider, detail, pack_problem } = state.status;
+    const { starts_at_login, provider, pack_problem } = state.status;
     const use = (/** @type {string | null} */ folder, on = device) =>
       api("POST models", { pack: folder, device: on })
         .then(() => say("Loaded"))
@@ -45,7 +45,6 @@ export const systemView = {
           ),
           provider && note(`Running on the ${provider} now`),
         ),
-        provider && detail && h("p", "bad", detail),
       ),
       card(
         "Model pack",
