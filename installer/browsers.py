@@ -34,9 +34,11 @@ def ensure_browsers() -> None:
     """Install whatever is missing, or exit with a message that says what to install."""
     packages = [package for name, (_, package) in PROGRAMS.items() if package and not find(name)]
     if packages and shutil.which("apt-get"):
-        _install_with_apt(packages)
+        install_with_apt([*packages, *WITHOUT_PROGRAMS])
     if not find("geckodriver") and shutil.which("micromamba"):
-        _run("micromamba", "create", "-y", "-p", str(GECKODRIVER_PREFIX), "-c", "conda-forge", "geckodriver")
+        run_step(
+            "micromamba", "create", "-y", "-p", str(GECKODRIVER_PREFIX), "-c", "conda-forge", "geckodriver"
+        )
     if missing := [name for name in PROGRAMS if not find(name)]:
         raise SystemExit(
             f"The browser tests need Linux with these on PATH: {', '.join(missing)}. Install them with your "
@@ -46,23 +48,23 @@ def ensure_browsers() -> None:
     _install_node_packages()
 
 
-def _install_with_apt(packages: list[str]) -> None:
+def install_with_apt(packages: list[str]) -> None:
     as_root = [] if os.geteuid() == 0 else ["sudo"]
     apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
-    _run(*apt, "update")
-    _run(*apt, "install", "-y", "--no-install-recommends", *packages, *WITHOUT_PROGRAMS)
+    run_step(*apt, "update")
+    run_step(*apt, "install", "-y", "--no-install-recommends", *packages)
 
 
 def _install_node_packages() -> None:
     """Installs the linters, and the third-party libraries that the tests run the filter against."""
     installed = ROOT / "node_modules" / ".package-lock.json"
     if not installed.exists() or installed.stat().st_mtime < (ROOT / "package-lock.json").stat().st_mtime:
-        _run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund")
+        run_step("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund")
 
 
-def _run(*command: str) -> None:
+def run_step(*command: str) -> None:
     print("$", *command, flush=True)
     try:
         subprocess.run(command, cwd=ROOT, check=True)
     except (OSError, subprocess.CalledProcessError) as error:
-        raise SystemExit(f"Could not install what the browser tests need: {error}") from error
+        raise SystemExit(f"Could not install what the tests need: {error}") from error

@@ -5,12 +5,15 @@ import sys
 from pathlib import Path
 
 from browsers import ensure_browsers
-from environment import ROOT, ensure_environment
+from environment import ROOT, ensure_test_environment
+from wine import ensure_wine
 
 
 def main() -> int:
-    python = str(ensure_environment(".venv-test", ["systems", "easyocr", "test"]))
+    python = str(ensure_test_environment())
     ensure_browsers()
+    if why_not := ensure_wine(Path(python)):
+        print(f"{why_not} Its tests will be skipped.")
     checks = [
         [python, "-m", "ruff", "check"],
         [python, "-m", "ruff", "format", "--check"],

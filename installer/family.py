@@ -6,13 +6,15 @@ import shutil
 import subprocess
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 import policies
-from program import Installed, Program, ask, may_delete
+from program import Installed, Program, ask, may_delete, remove_tree
 from services import SERVICE
 
 # Only what an administrator put there.
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+PUBLISHED = ("chrome_id", "edge_id", "firefox_url")
 PROGRAM = Program(SERVICE.program)
 EXTENSIONS, POLICIES = SERVICE.program / "extension", SERVICE.program / "policies"
 
@@ -22,16 +24,11 @@ def install(arguments: Namespace) -> None:
     os.umask(0o022)
     os.environ["UV_LINK_MODE"] = "copy"  # A hard link would share its file with a user's cache.
     before = PROGRAM.current()
-    folder = PROGRAM.build(arguments.python, SYSTEM_PATH if os.name == "posix" else None)
-    SERVICE.prepare_data()
-    new = Installed(folder, SERVICE.run_options())
-    _unpack_extensions(Installed(folder))
-    if before:
-        SERVICE.stop()
-        new.stop()
-    SERVICE.start(
-        new.command("run", "--background", "--no-tray", "--home", SERVICE.data, "--family", EXTENSIONS)
-    )
+    with PROGRAM.building(arguments.python, SYSTEM_PATH if os.name == "posix" else None) as folder:
+        SERVICE.prepare_data()
+        (new := Installed(folder, SERVICE.run_options())).prove()
+        _unpack_extensions(Installed(folder))
+        take_over(new, before)
     PROGRAM.switch_to(folder)
     new.await_state(running=True)
 
@@ -45,7 +42,7 @@ def install(arguments: Namespace) -> None:
         choices["code"] = new.run("pair", "--standing", "--profile", profile, typed=f"{pin}\n")
     elif arguments.profile:
         print("An upgrade keeps each browser's profile, so --profile is not used. Change it under Browsers.")
-    choices |= {name: value for name in ("chrome_id", "firefox_url") if (value := getattr(arguments, name))}
+    choices |= {name: value for name in PUBLISHED if (value := getattr(arguments, name))}
     wanted = policies.Policies(
         unpacked_id=policies.unpacked_id(str(EXTENSIONS / "chromium"), os.name), **choices
     )
@@ -59,7 +56,28 @@ def install(arguments: Namespace) -> None:
         print(
             f"No policy pins the extension, so load it by hand, and know that it can be removed: {EXTENSIONS}"
         )
+    elif not wanted.edge_id and sys.platform != "linux":
+        print("Outside a company's domain, Edge pins only an extension from its own store: give --edge-id.")
     print(f"memeveil is running. Open its settings at {new.run('settings', '--print-url')}")
+
+
+def take_over(new: Installed, before: Path | None) -> None:
+    """Starts the new daemon in the old one's place. If that fails, the old one is started again."""
+    try:
+        if before:
+            SERVICE.stop()
+            new.stop()
+        _start(new)
+    except BaseException:
+        if before:
+            _start(Installed(before))
+        raise
+
+
+def _start(installed: Installed) -> None:
+    SERVICE.start(
+        installed.command("run", "--background", "--no-tray", "--home", SERVICE.data, "--family", EXTENSIONS)
+    )
 
 
 def remove(_arguments: Namespace) -> None:
@@ -76,7 +94,7 @@ def remove(_arguments: Namespace) -> None:
         subprocess.run(["reg", "import", POLICIES / "windows-undo.reg"], check=True)
     else:
         print("Remove the memeveil profile in System Settings, under Device Management.")
-    shutil.rmtree(PROGRAM.folder)
+    remove_tree(PROGRAM.folder)
     if may_delete(SERVICE.data):
         SERVICE.delete_data()
     print(

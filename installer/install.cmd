@@ -1,13 +1,34 @@
 @echo off
 rem Installs, upgrades or removes memeveil on Windows. It gets uv, which gets Python, which does the rest.
 setlocal
+set "RESULT=1"
+rem uv does not start on Windows 8.1 or older, which call themselves 5.x or 6.x.
+for /f "tokens=2 delims=[" %%v in ('ver') do for /f "tokens=2 delims=. " %%m in ("%%v") do set "MAJOR=%%m"
+if "%MAJOR%"=="5" goto old
+if "%MAJOR%"=="6" goto old
+if not exist "%~dp0install.py" goto packed
+
 set "TOOLS=%TEMP%\memeveil-%RANDOM%%RANDOM%"
 set "UV_UNMANAGED_INSTALL=%TOOLS%\bin"
 set "UV_PYTHON_INSTALL_DIR=%TOOLS%\python"
 set "PATH=%PATH%;%TOOLS%\bin"
-where /q uv || powershell -NoProfile -ExecutionPolicy Bypass -Command "irm https://astral.sh/uv/install.ps1 | iex"
+where /q uv
+if errorlevel 1 powershell -NoProfile -ExecutionPolicy Bypass -Command "irm https://astral.sh/uv/install.ps1 | iex"
+where /q uv
+if errorlevel 1 goto offline
 uv run --no-project --python ">=3.11" "%~dp0install.py" %*
 set "RESULT=%ERRORLEVEL%"
 rmdir /s /q "%TOOLS%" 2>nul
+goto end
+
+:old
+echo memeveil needs Windows 10 or later. Update the system first.
+goto end
+:packed
+echo Extract the whole zip file first, then run install.cmd in the extracted folder.
+goto end
+:offline
+echo Could not get uv. Check the network, then run this again.
+:end
 pause
 exit /b %RESULT%

@@ -6,9 +6,11 @@ import sys
 
 import family
 import personal
+from environment import require_supported_system, use_utf8_in_pipes
 
 
 def main() -> None:
+    use_utf8_in_pipes()
     parser = argparse.ArgumentParser("install", description="Installs memeveil, or upgrades it in place.")
     parser.add_argument("--remove", action="store_true", help="remove it; asks before it deletes your data")
     parser.add_argument("--python", metavar="PATH", help="use this Python, and download none")
@@ -17,8 +19,11 @@ def main() -> None:
         "--profile", choices=["child", "teen"], help="of a new family install (default: child)"
     )
     parser.add_argument("--chrome-id", metavar="ID", help="pin the extension that has this Web Store id")
+    parser.add_argument("--edge-id", metavar="ID", help="pin the one that has this Edge Add-ons id")
     parser.add_argument("--firefox-url", metavar="URL", help="pin the signed add-on at this address")
     arguments = parser.parse_args()
+    if not arguments.remove:
+        require_supported_system()
     kind = family if arguments.family else personal
     try:
         (kind.remove if arguments.remove else kind.install)(arguments)

@@ -1,6 +1,14 @@
 #!/bin/sh
 # Installs, upgrades or removes memeveil on Linux and macOS. It gets uv, which gets Python, which does the rest.
 set -eu
+
+# uv and its Python may not start on a Mac that is too old, so this cannot be left to install.py.
+export SYSTEM_VERSION_COMPAT=0
+if [ "$(uname)" = Darwin ] && version=$(sw_vers -productVersion) && [ "${version%%.*}" -lt 13 ]; then
+  echo "memeveil needs macOS 13.4 or later, and this is macOS $version. Update the system first." >&2
+  exit 1
+fi
+
 tools=$(mktemp -d)
 trap 'rm -rf "$tools"' EXIT
 PATH="$PATH:$tools/bin"

@@ -8,7 +8,8 @@ from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from program import Installed, Program, ask, may_delete
+from command import add_command, remove_command
+from program import Installed, Program, ask, may_delete, remove_tree
 
 # By name, since MEMEVEIL_HOME may be a folder that holds other things too.
 DATA_FILES = (
@@ -20,7 +21,6 @@ DATA_FILES = (
     "last-start.txt",
 )
 DATA_FOLDERS = ("extensions", "damaged-????-??-??-*")
-COMMAND = Path.home() / ".local" / "bin" / "memeveil"
 
 
 def program_folder() -> Path:
@@ -32,14 +32,12 @@ def program_folder() -> Path:
 def install(arguments: Namespace) -> None:
     program = Program(program_folder())
     before = program.current()
-    new = Installed(program.build(arguments.python))
+    with program.building(arguments.python) as folder:
+        (new := Installed(folder)).prove()
     at_login = before is None or new.status()["starts_at_login"]
     new.stop()
     new.run("desktop", "--launcher", "on", *(["--login", "on"] if at_login else []))
-    if os.name == "posix" and (_is_our_link(program) or not os.path.lexists(COMMAND)):
-        COMMAND.parent.mkdir(parents=True, exist_ok=True)
-        COMMAND.unlink(missing_ok=True)
-        COMMAND.symlink_to(new.python.with_name("memeveil"))
+    add_command(program, new)
     program.switch_to(new.folder)
     print(
         "memeveil is upgraded." if before else "memeveil is installed, and will start at login.", flush=True
@@ -59,9 +57,8 @@ def remove(_arguments: Namespace) -> None:
     if status["state"] != "off":
         installed.run("quit", typed=pin)
         installed.await_state(running=False)
-    if _is_our_link(program):
-        COMMAND.unlink()
-    shutil.rmtree(program.folder)
+    remove_command(program)
+    remove_tree(program.folder)
     for name in ("models", "scans"):
         shutil.rmtree(Path(status["cache"], name), ignore_errors=True)
     if may_delete(data := Path(status["data"])):
@@ -71,10 +68,17 @@ def remove(_arguments: Namespace) -> None:
             shutil.rmtree(folder, ignore_errors=True)
         with suppress(OSError):
             data.rmdir()
+        _remove_extensions(Path(status.get("extensions", data / "extensions")))
     print(
         "memeveil is removed. Remove its extension from each browser too, or images will stay veiled there."
     )
 
 
-def _is_our_link(program: Program) -> bool:
-    return COMMAND.is_symlink() and COMMAND.readlink().is_relative_to(program.folder)
+def _remove_extensions(folder: Path) -> None:
+    """Leaves whatever else someone has put there."""
+    for pairing in folder.glob("*/pairing.json"):
+        shutil.rmtree(pairing.parent, ignore_errors=True)
+    with suppress(OSError):
+        for package in folder.glob("Firefox [0-9]*.zip"):
+            package.unlink()
+        folder.rmdir()

@@ -15,11 +15,14 @@ from typing import Any
 
 FIREFOX_ID = "memeveil@memeveil"
 WEB_STORE = "https://clients2.google.com/service/update2/crx"
+EDGE_STORE = "https://edge.microsoft.com/extensionwebstorebase/v1/crx"
 REGISTRY_KEYS = {"chrome": r"Google\Chrome", "edge": r"Microsoft\Edge", "firefox": r"Mozilla\Firefox"}
 MAC_DOMAINS = {"chrome": "com.google.Chrome", "edge": "com.microsoft.Edge", "firefox": "org.mozilla.firefox"}
 LINUX_FILES = {
     Path("/etc/opt/chrome/policies/managed/memeveil.json"): "chrome",
     Path("/etc/chromium/policies/managed/memeveil.json"): "chrome",
+    # Ubuntu's, which is a snap.
+    Path("/etc/chromium-browser/policies/managed/memeveil.json"): "chrome",
     Path("/etc/opt/edge/policies/managed/memeveil.json"): "edge",
 }
 # Firefox reads one file only, which may hold other policies.
@@ -41,10 +44,11 @@ class Policies:
     unpacked_id: str | None = None
     chrome_id: str | None = None
     firefox_url: str | None = None
+    edge_id: str | None = None
 
     def by_browser(self) -> dict[str, Tree]:
         pairing = {"pairingCode": self.code}
-        ids = [name for name in (self.unpacked_id, self.chrome_id) if name]
+        ids = [name for name in (self.unpacked_id, self.chrome_id, self.edge_id) if name]
         shared: Tree = {
             "BrowserGuestModeEnabled": False,
             "3rdparty": {"extensions": dict.fromkeys(ids, pairing)},
@@ -59,6 +63,8 @@ class Policies:
         if self.chrome_id:
             for browser in (chrome, edge):
                 browser["ExtensionSettings"] = {self.chrome_id: forced | {"update_url": WEB_STORE}}
+        if self.edge_id:  # Outside a domain, Edge on Windows and macOS forces nothing from another store.
+            edge["ExtensionSettings"] = {self.edge_id: forced | {"update_url": EDGE_STORE}}
         if self.firefox_url:
             firefox["ExtensionSettings"] = {FIREFOX_ID: forced | {"install_url": self.firefox_url}}
         return {"chrome": chrome, "edge": edge, "firefox": firefox}
@@ -186,9 +192,11 @@ def main() -> None:
     parser.add_argument("code", help="from `memeveil pair --standing --profile child`")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--chrome-id", required=True, metavar="ID", help="the extension's Web Store id")
+    parser.add_argument("--edge-id", metavar="ID", help="its id at Edge Add-ons")
     parser.add_argument("--firefox-url", metavar="URL", help="of the signed add-on")
     arguments = parser.parse_args()
-    Policies(arguments.code, None, arguments.chrome_id, arguments.firefox_url).write_to(arguments.folder)
+    published = arguments.chrome_id, arguments.firefox_url, arguments.edge_id
+    Policies(arguments.code, None, *published).write_to(arguments.folder)
 
 
 if __name__ == "__main__":

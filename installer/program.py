@@ -7,17 +7,21 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from environment import ROOT, has_nvidia_card
+from environment import ROOT, has_usable_nvidia_card, move_into_place
 
 PYTHONS = ("3.12", "3.11", "3.13")
 SYSTEM_PYTHON = Path("/usr/bin/python3")
 PATIENCE_SECONDS = 60
+RELEASE_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -39,11 +43,21 @@ class Installed:
             self.command(*arguments),
             input=typed,
             stdout=subprocess.PIPE,
-            text=True,
+            encoding="utf-8",
             check=True,
             **self.options,
         )
         return str(done.stdout).strip()
+
+    def prove(self) -> None:
+        """Gets the models and judges two pictures. The command itself says what is missing."""
+        try:
+            print(self.run("selftest"), flush=True)
+        except subprocess.CalledProcessError as error:
+            raise SystemExit(
+                "Stopped: memeveil could not judge a picture, so nothing was installed or changed. "
+                "Mend what is named above, then run this again."
+            ) from error
 
     def status(self) -> dict[str, Any]:
         return dict(json.loads(self.run("status")))
@@ -51,7 +65,8 @@ class Installed:
     def stop(self) -> None:
         """Stops the filter as a logout does, so images stay veiled until it is back."""
         if pid := self.status().get("pid"):
-            os.kill(pid, signal.SIGTERM)
+            with suppress(OSError):  # It may be ending already, or be a service that was told to.
+                os.kill(pid, signal.SIGTERM)
             self.await_state(running=False)
 
     def await_state(self, *, running: bool) -> None:
@@ -70,31 +85,37 @@ class Program:
         pointer = self.folder / "current.txt"
         return self.folder / pointer.read_text() if pointer.exists() else None
 
-    def build(self, python: str | None, search_path: str | None = None) -> Path:
-        """Builds an environment beside the one in use, which goes on working if this fails or is stopped."""
+    @contextmanager
+    def building(self, python: str | None, search_path: str | None = None) -> Iterator[Path]:
+        """Builds an environment beside the one in use. It is removed if the block fails or is stopped."""
         new = Installed(self.folder / f"environment-{uuid.uuid4().hex[:8]}")
-        project = f"{ROOT}[gpu]" if has_nvidia_card() else str(ROOT)
-        print("Installing memeveil and its libraries.", flush=True)
+        extra, size = ("[gpu]", "1.7 GB") if has_usable_nvidia_card() else ("", "0.4 GB")
+        print(f"Installing memeveil. Its libraries are a download of up to {size}.", flush=True)
         try:
             _uv("venv", "--no-project", "--python", python or self._own_python(search_path), new.folder)
-            _uv("pip", "install", "--python", new.python, "--reinstall-package", "memeveil", project)
+            with tempfile.TemporaryDirectory() as built:
+                _uv("build", "--wheel", "--python", new.python, "--out-dir", built, ROOT)
+                [wheel] = Path(built).glob("*.whl")
+                # With wheels only, uv takes an older release where the newest would need a compiler.
+                wanted = ["--python", new.python, "--only-binary", ":all:", f"{wheel}{extra}"]
+                _uv("pip", "install", *wanted, quiet=not sys.stderr.isatty())
             (new.folder / ".lock").unlink(missing_ok=True)  # uv leaves it writable by everyone.
-            new.run("--version")
+            yield new.folder
         except BaseException:
             shutil.rmtree(new.folder, ignore_errors=True)
             raise
-        return new.folder
 
     def switch_to(self, environment: Path) -> None:
         """Keeps one environment and removes the others. Nothing may run from those, or point at them."""
         (draft := self.folder / "current.part").write_text(environment.name)
-        draft.replace(self.folder / "current.txt")
+        move_into_place(draft, self.folder / "current.txt")
         for other in set(self.folder.glob("environment-*")) - {environment}:
-            shutil.rmtree(other, ignore_errors=True)
+            with suppress(OSError):
+                remove_tree(other)
 
     def _own_python(self, search_path: str | None) -> str:
         home = os.environ | {"UV_PYTHON_INSTALL_DIR": str(self.folder / "python")}
-        version = _wanted_version()
+        version = wanted_python(sys.platform)
         try:
             _uv(
                 "python", "install", "--no-bin", "--no-registry", version, env=home, stderr=subprocess.DEVNULL
@@ -106,16 +127,28 @@ class Program:
             return _uv("python", "find", "--system", "--no-managed-python", ">=3.11", env=path)
 
 
-def _wanted_version() -> str:
+def wanted_python(platform: str) -> str:
     """Picks a Python: on Linux the system's if it will do, so that the tray can borrow its PyGObject."""
+    if platform == "win32":  # Also on Arm, for which some libraries have no wheel.
+        return f"cpython-{PYTHONS[0]}-windows-x86_64-none"
     system = SYSTEM_PYTHON.resolve().name.removeprefix("python")
     return system if system in PYTHONS else PYTHONS[0]
 
 
-def _uv(*arguments: object, **options: Any) -> str:
-    command = [shutil.which("uv") or "uv", "--quiet", *map(str, arguments)]
+def remove_tree(folder: Path) -> None:
+    """Waits for the tray and the worker to end: Windows deletes no file that a program runs from."""
+    deadline = time.monotonic() + RELEASE_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return shutil.rmtree(folder)
+        time.sleep(0.2)
+    shutil.rmtree(folder)
+
+
+def _uv(*arguments: object, quiet: bool = True, **options: Any) -> str:
+    command = [shutil.which("uv") or "uv", *(["--quiet"] if quiet else []), *map(str, arguments)]
     return str(
-        subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, **options).stdout
+        subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", check=True, **options).stdout
     ).strip()
 
 

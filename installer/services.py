@@ -137,16 +137,23 @@ class TaskScheduler:
     policy_file = "windows.reg"
 
     def text(self, command: list[str]) -> str:
-        """Returns the task's XML. By default a task is stopped after three days, and on battery."""
+        """Returns the task's XML. By default a task has a low priority, and ends on battery or in three days.
+
+        A trigger repeats only once it has fired, so the boot's alone would restart nothing until a reboot.
+        """
         return f"""<?xml version="1.0" encoding="UTF-16"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
-  <Triggers><BootTrigger><Repetition><Interval>PT1M</Interval></Repetition></BootTrigger></Triggers>
+  <Triggers>
+    <BootTrigger><Repetition><Interval>PT1M</Interval></Repetition></BootTrigger>
+    <RegistrationTrigger><Repetition><Interval>PT1M</Interval></Repetition></RegistrationTrigger>
+  </Triggers>
   <Principals><Principal id="Service"><UserId>{LOCAL_SERVICE}</UserId></Principal></Principals>
   <Settings>
     <MultipleInstancesPolicy>IgnoreNew</MultipleInstancesPolicy>
     <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
     <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
     <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
+    <Priority>4</Priority>
   </Settings>
   <Actions Context="Service"><Exec>
     <Command>{escape(command[0])}</Command>
@@ -173,6 +180,8 @@ class TaskScheduler:
 
     def stop(self) -> None:
         _run("schtasks", "/Change", "/TN", "memeveil", "/DISABLE", check=False)
+        # Even an administrator may not be able to kill a process of Local Service.
+        _run("schtasks", "/End", "/TN", "memeveil", check=False)
 
     def unregister(self) -> None:
         _run("schtasks", "/Delete", "/F", "/TN", "memeveil", check=False)

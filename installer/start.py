@@ -5,11 +5,11 @@ import signal
 import subprocess
 import sys
 
-from environment import ensure_environment, has_nvidia_card
+from environment import ensure_environment, has_usable_nvidia_card
 
 
 def main() -> int:
-    python = ensure_environment(".venv", ["gpu"] if has_nvidia_card() else [])
+    python = ensure_environment(".venv", ["gpu"] if has_usable_nvidia_card() else [])
     command = [str(python), "-m", "memeveil", *sys.argv[1:]]
     if os.name == "posix":
         os.execv(python, command)

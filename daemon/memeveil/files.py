@@ -1,7 +1,9 @@
 """Helpers for files that several parts of the product need."""
 
 import hashlib
+import io
 import os
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -67,3 +69,14 @@ def move_into_place(draft: Path, path: Path) -> Path:
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def use_utf8_in_pipes() -> None:
+    """Makes redirected standard streams UTF-8. Windows' code page would lose most of the world's letters."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(
+                encoding=None if stream.isatty() else "utf-8",
+                errors="surrogateescape" if stream is sys.stdin else "backslashreplace",
+                line_buffering=True,
+            )

@@ -11,10 +11,12 @@ from pathlib import Path
 import pytest
 
 from installer import browsers
+from memeveil.models.model_cache import ModelCache
+from memeveil.models.pack import Pack
 from tests.browser.rig import drivers
 from tests.browser.rig.screen import Screen
 from tests.browser.rig.waiting import until
-from tests.support.daemon import PIN, ROOT
+from tests.support.daemon import PIN, ROOT, SHARED_MODELS
 
 CHILD = "memeveil-test-child"
 COVERED = ["/etc", "/opt", "/var/lib", "/var/log"]
@@ -62,7 +64,7 @@ class Computer:
 
 
 @pytest.fixture
-def computer(tmp_path):
+def computer(tmp_path, real_judge):
     if os.geteuid() != 0 or subprocess.run(["unshare", "--mount", "true"]).returncode:
         pytest.skip("making accounts in a mount namespace needs root")
     if subprocess.run(["/usr/bin/python3", "-c", "import tomllib"]).returncode:
@@ -74,8 +76,17 @@ def computer(tmp_path):
             f"mkdir {upper} {work}",
             f"mount -t overlay overlay -o lowerdir={folder},upperdir={upper},workdir={work} {folder}",
         ]
-    # Pairing needs no models. With a file in the place of their folder, the daemon fetches none.
-    mounts.append("mkdir -m 700 /var/lib/memeveil && touch /var/lib/memeveil/cache")
+    # The models are there already, so that the installer's proof need not build them.
+    models = ModelCache(SHARED_MODELS)
+    built = filter(None, map(models.find, Pack.open().manifest.every_stage))
+    files = [
+        *SHARED_MODELS.glob("*.copy"),
+        *(each for path in built for each in SHARED_MODELS.glob(f"{path.stem}.*")),
+    ]
+    mounts.append(
+        shlex.join(["install", "-D", "-m", "644", "-t", "/var/lib/memeveil/cache/models", *map(str, files)])
+    )
+    mounts.append("chmod 700 /var/lib/memeveil")
     script = " && ".join([*mounts, "echo mounted", "exec cat"])
     with subprocess.Popen(
         ["unshare", "--mount", "sh", "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
@@ -121,7 +132,8 @@ def test_a_child_can_use_it_and_can_change_none_of_it(computer, tmp_path_factory
     firefox_file = computer.root / "etc/firefox/policies/policies.json"
     firefox_file.parent.mkdir(parents=True, exist_ok=True)
     firefox_file.write_text(json.dumps(OTHER_POLICY))
-    assert "recovery code" in computer.install(typed=PIN)
+    printed = computer.install(typed=PIN)
+    assert "It works" in printed and "recovery code" in printed
     pid = computer.pid
     assert computer.run("stat", "--format=%U", f"/proc/{pid}").stdout == "memeveil\n"
 

@@ -8,6 +8,7 @@ import re
 import shlex
 import subprocess
 import uuid
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -51,6 +52,7 @@ def test_the_application_bundle_names_its_own_files():
         shlex.split(files[f"Contents/MacOS/{info['CFBundleExecutable']}"].decode().splitlines()[1])[1:]
         == COMMAND
     )
+    assert info["LSArchitecturePriority"][0] == "arm64" and info["LSRequiresNativeExecution"]
     assert Image.open(io.BytesIO(files[f"Contents/Resources/{info['CFBundleIconFile']}"])).format == "ICNS"
 
 
@@ -70,7 +72,24 @@ def test_the_scheduled_task_runs_from_boot_as_local_service_with_no_time_limit()
         command[0],
         f'--home "{command[2]}"',
     ]
-    assert task.find("Triggers/BootTrigger", space) is not None
+    assert task.findtext("Settings/Priority", None, space) == "4"
+    for trigger in ("BootTrigger", "RegistrationTrigger"):
+        assert task.findtext(f"Triggers/{trigger}/Repetition/Interval", None, space) == "PT1M"
+
+
+def test_a_task_is_disabled_and_then_ended(monkeypatch):
+    calls = []
+    monkeypatch.setattr("installer.services._run", lambda *words, check: calls.append(words[1]))
+    TaskScheduler().stop()
+    assert calls == ["/Change", "/End"]
+
+
+def test_edge_is_pinned_from_its_own_store():
+    trees = replace(POLICIES, edge_id="c" * 32).by_browser()
+    [(name, pinned)] = trees["edge"]["ExtensionSettings"].items()
+    assert name == "c" * 32 and pinned["update_url"].startswith("https://edge.microsoft.com/")
+    assert trees["edge"]["3rdparty"]["extensions"][name] == {"pairingCode": POLICIES.code}
+    assert list(trees["chrome"]["ExtensionSettings"]) == ["b" * 32]
 
 
 def test_the_registry_file_has_each_browsers_keys_and_can_be_undone():

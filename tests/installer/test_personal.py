@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -28,7 +29,7 @@ def home(tmp_path):
         subprocess.run(["kill", str(json.loads(address.read_text())["pid"])], check=False)
 
 
-def run(home, *command, typed=""):
+def run(home, *command, typed="", **more):
     variables = {
         name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "MEMEVEIL_"))
     }
@@ -41,14 +42,14 @@ def run(home, *command, typed=""):
         "HF_HOME": os.environ.get("HF_HOME", str(platformdirs.user_cache_path("huggingface"))),
     }
     return subprocess.run(
-        command, env=variables, input=typed, capture_output=True, text=True, cwd=home, timeout=900
+        command, env=variables | more, input=typed, capture_output=True, text=True, cwd=home, timeout=900
     )
 
 
 def test_install_upgrade_and_removal(home, real_judge):
-    def installer(*options, typed=""):
+    def installer(*options, **more):
         return run(
-            home, "sh", ROOT / "installer" / "install.sh", "--python", sys.executable, *options, typed=typed
+            home, "sh", ROOT / "installer" / "install.sh", "--python", sys.executable, *options, **more
         )
 
     def memeveil(*arguments, typed=""):
@@ -60,7 +61,7 @@ def test_install_upgrade_and_removal(home, real_judge):
         return json.loads(memeveil("status"))
 
     first = installer()
-    assert "/settings#ticket=" in first.stdout, first.stderr
+    assert "It works" in first.stdout and "/settings#ticket=" in first.stdout, first.stderr
     until(lambda: status()["state"], "ready", patience=180)
     draw_meme(ABUSIVE).save(home / "meme.png")
     assert json.loads(memeveil("scan", "--json", "meme.png"))["flagged"]
@@ -70,6 +71,12 @@ def test_install_upgrade_and_removal(home, real_judge):
     before = status()
 
     assert installer("--python", "/no/such/python").returncode == 1
+    (models := home / ".cache/memeveil/models").rename(home / "models")
+    offline = installer(HF_HOME=str(home / "empty"), HF_HUB_OFFLINE="1")
+    assert offline.returncode == 1 and "needs the internet" in offline.stderr
+    assert "could not judge a picture" in offline.stderr
+    shutil.rmtree(models, ignore_errors=True)
+    (home / "models").rename(models)
     assert status() == before
     assert "upgraded" in installer().stdout
     after = status()
@@ -93,5 +100,10 @@ def test_install_upgrade_and_removal(home, real_judge):
     ]
     installer()
     assert "spiders" in memeveil("profile", "export", "mine", typed=PIN)
+    extensions = Path(status()["extensions"])
+    assert extensions == home / "memeveil extensions"
+    memeveil("extension", "--out", extensions / "Chrome 1", typed=PIN)
+    (extensions / "notes.txt").touch()
     assert installer("--remove", typed=f"{PIN}\ny\n").returncode == 0
     assert not (home / ".local/share/memeveil").exists()
+    assert [path.name for path in extensions.iterdir()] == ["notes.txt"]

@@ -30,7 +30,7 @@ CUDA, DIRECTML, COREML = runtime.ACCELERATORS
 def test_the_choice(monkeypatch, offered, has_driver, starts, cpu_only, expected):
     monkeypatch.setattr(runtime.ort, "get_available_providers", lambda: [offered, runtime.CPU])
     monkeypatch.setattr(runtime.ort, "preload_dlls", lambda: None)
-    monkeypatch.setattr(runtime, "has_nvidia_driver", lambda: has_driver)
+    monkeypatch.setattr(runtime, "has_usable_nvidia_card", lambda: has_driver)
     monkeypatch.setattr(runtime, "_starts", lambda _provider: starts)
     monkeypatch.setattr(runtime, "_cpu_only", cpu_only)
     assert runtime.accelerator.__wrapped__() == expected

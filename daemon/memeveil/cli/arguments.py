@@ -37,7 +37,7 @@ def build_parser() -> argparse.ArgumentParser:
         description="Blurs harmful memes in the browser. With no command, it runs the filter.",
     )
     parser.add_argument("--version", action="version", version=f"memeveil {metadata.version('memeveil')}")
-    parser.set_defaults(home=None)
+    parser.set_defaults(home=None, alert=False)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(
@@ -62,6 +62,7 @@ def build_parser() -> argparse.ArgumentParser:
     settings.add_argument("--print-url", action="store_true", help="print a one-time address for it instead")
     for started_by_the_system in (run, settings):
         started_by_the_system.add_argument("--home", metavar="DIR", help="as MEMEVEIL_HOME")
+        started_by_the_system.add_argument("--alert", action="store_true", help="show a failure in a window")
 
     command("status", "print the filter's state as JSON", "control")
     command("pause", "show everything for a while", "control").add_argument(
@@ -151,6 +152,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     bench.add_argument("--alone", action="store_true", help="leave the plain stack out")
     bench.add_argument("--json", action="store_true", help="print one JSON object")
+    command("selftest", "get the models, and judge two test memes", with_pack=True)
     command("doctor", "say what works, and how to fix the rest", with_pack=True)
     evaluate = command("evaluate", "score a pack on the corpus (extra: train)", with_pack=True)
     evaluate.add_argument("--corpus", type=Path, required=True, metavar="DIR", help="see docs/training.md")

@@ -13,6 +13,7 @@ from rich.console import Console
 from rich.text import Text
 
 from memeveil.cli.household import open_household
+from memeveil.computer import NvidiaCard, System, advice_on
 from memeveil.home import data_folder, models_folder
 from memeveil.models.errors import ModelError
 from memeveil.models.pack import Pack
@@ -42,6 +43,7 @@ def main(arguments: Namespace) -> int:
 
 
 def _findings(arguments: Namespace) -> Iterator[Finding]:
+    yield check_system(System.here())
     yield _formats()
     yield (runtime := check_runtime({dist.name.lower(): dist.version for dist in metadata.distributions()}))
     try:
@@ -51,12 +53,30 @@ def _findings(arguments: Namespace) -> Iterator[Finding]:
             )
     except (ModelError, StoreError) as error:
         yield Finding("fault", "Models", str(error))
+    except ImportError as error:
+        yield Finding("fault", "Runtime", advice_on(error))
     except Exception as error:  # A broken install can fail in any way, and the other checks still matter.
         yield Finding("fault", "Models", f"{type(error).__name__}: {error}. Install memeveil again.")
     try:
         yield from _daemon(open_household())
     except StoreError as error:
         yield Finding("fault", "Data", str(error))
+
+
+def check_system(system: System) -> Finding:
+    return Finding("fault" if system.problem else "ok", "System", system.problem or str(system))
+
+
+def check_device(card: NvidiaCard | None, provider: str | None) -> Finding:
+    """`provider` is what judges, or None before the models are built."""
+    if card and card.problem:
+        return Finding("note", "Device", f"{card.problem} Judging runs on the CPU.")
+    if card and provider and "CUDA" not in provider:
+        advice = "If it lacks the CUDA libraries, run the installer again, or `pip install '.[gpu]'`."
+        return Finding("note", "Device", f"There is an NVIDIA card, but judging runs on the CPU. {advice}")
+    return Finding(
+        "ok", "Device", f"Judging runs on the {provider}" if provider else "Chosen on the first run"
+    )
 
 
 def _formats() -> Finding:
@@ -79,30 +99,26 @@ def check_runtime(installed: dict[str, str]) -> Finding:
 def _models(pack: Pack) -> Iterator[Finding]:
     # Imported late, since a mix of runtime wheels can make the import itself fail.
     from memeveil.judge.judge import Judge
-    from memeveil.models import runtime
     from memeveil.models.model_cache import ModelCache, needs_building, variant_of
 
     model_cache = ModelCache(models_folder())
     built = {
         stage.name: model_cache.find(stage) for stage in pack.manifest.every_stage if needs_building(stage)
     }
-    if model_cache.unbuilt(pack.manifest.every_stage):
+    if model_cache.unbuilt(model_cache.needed_to_start(pack.manifest.every_stage)):
         yield Finding(
             "note",
             "Models",
             "Not built yet, or damaged. `memeveil run` builds them, and may need the internet.",
         )
+        yield check_device(NvidiaCard.here(), None)
         return
     judge = Judge.load(pack, model_cache)
     variants = ", ".join(f"{name} {variant_of(path)}" for name, path in built.items() if path)
     yield Finding(
         "ok", "Models", f"The {pack.manifest.name} pack loads from {model_cache.folder} ({variants})"
     )
-    if runtime.has_nvidia_driver() and "CUDA" not in judge.provider:
-        advice = "For its libraries, run `pip install '.[gpu]'` in memeveil's folder."
-        yield Finding("note", "Device", f"There is an NVIDIA driver, but judging runs on the CPU. {advice}")
-    else:
-        yield Finding("ok", "Device", f"Judging runs on the {judge.provider}")
+    yield check_device(NvidiaCard.here(), judge.provider)
 
 
 def _daemon(household: Household) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from memeveil.cli.errors import CommandError
 from memeveil.desktop.entries import own_command
 from memeveil.desktop.remote import DaemonClient, NotRunning
 from memeveil.desktop.screen import has_screen
-from memeveil.home import data_folder
+from memeveil.home import data_folder, last_start_file
 
 START_SECONDS = 60
 POLL_SECONDS = 0.1
@@ -40,7 +40,7 @@ def _address() -> str:
 
 def _start_in_background() -> None:
     data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    output = data_folder() / "last-start.txt"
+    output = last_start_file()
     with output.open("w") as file:
         process = subprocess.Popen(
             own_command("run", "--background"),
@@ -58,4 +58,4 @@ def _start_in_background() -> None:
         if process.poll():
             break
         time.sleep(POLL_SECONDS)
-    raise CommandError(f"The filter did not start. {output.read_text(errors='replace').strip()}")
+    raise CommandError(f"The filter did not start. {output.read_text('utf-8', 'replace').strip()}")

@@ -15,16 +15,12 @@ import platformdirs
 from PIL import Image
 
 from memeveil.desktop.extension import SOURCE
+from memeveil.files import move_into_place
 from memeveil.home import chosen_home
 
 LABEL = "local.memeveil"
 ICON = SOURCE / "icons" / "128.png"
 RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
-# The paths come through the environment, so that none is ever read as code.
-SHORTCUT_SCRIPT = (
-    "$s = (New-Object -ComObject WScript.Shell).CreateShortcut($env:LINK); $s.TargetPath = $env:PROGRAM; "
-    "$s.Arguments = $env:ARGUMENTS; $s.IconLocation = $env:ICON; $s.Save()"
-)
 
 
 def own_command(*arguments: str) -> list[str]:
@@ -69,6 +65,9 @@ def application_bundle(command: list[str]) -> dict[str, bytes]:
         "CFBundleIconFile": "memeveil.icns",
         "CFBundlePackageType": "APPL",
         "LSUIElement": True,
+        # A script has no architecture, and macOS would ask for Rosetta to run it.
+        "LSArchitecturePriority": ["arm64", "x86_64"],
+        "LSRequiresNativeExecution": True,
     }
     return {
         "Contents/Info.plist": plistlib.dumps(info),
@@ -88,7 +87,7 @@ def starts_at_login() -> bool:
 
 
 def set_start_at_login(wanted: bool) -> None:
-    command = own_command("run", "--background")
+    command = own_command("run", "--background", "--alert")
     if sys.platform == "win32":
         import winreg
 
@@ -106,22 +105,16 @@ def set_start_at_login(wanted: bool) -> None:
 
 
 def set_launcher(wanted: bool) -> None:
-    command = own_command("settings")
+    command = own_command("settings", "--alert")
     if sys.platform == "win32":
+        from memeveil.desktop.shortcut import save_shortcut
+
         link = Path(os.environ["APPDATA"], "Microsoft/Windows/Start Menu/Programs/memeveil.lnk")
         link.unlink(missing_ok=True)
         if wanted:
             _write(icon := Path(sys.prefix, "memeveil.ico"), _icon_as("ICO"))
-            values = {
-                "LINK": link,
-                "PROGRAM": command[0],
-                "ARGUMENTS": subprocess.list2cmdline(command[1:]),
-                "ICON": icon,
-            }
-            environment = os.environ | {name: str(value) for name, value in values.items()}
-            subprocess.run(
-                ["powershell", "-NoProfile", "-Command", SHORTCUT_SCRIPT], env=environment, check=True
-            )
+            link.parent.mkdir(parents=True, exist_ok=True)
+            save_shortcut(link, command, icon)
     elif sys.platform == "darwin":
         bundle = Path.home() / "Applications" / "memeveil.app"
         shutil.rmtree(bundle, ignore_errors=True)
@@ -150,4 +143,4 @@ def _write(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_suffix(".part")
     draft.write_bytes(content)
-    draft.replace(path)
+    move_into_place(draft, path)

@@ -18,6 +18,14 @@ SMALLEST_TABLE = 1_000_000
 LEAST_TOKEN_SCALE = 0.2
 
 
+def _infer_shapes_path(model_path: str, output_path: str) -> None:
+    onnx.save(onnx.shape_inference.infer_shapes(onnx.load(model_path, load_external_data=False)), output_path)
+
+
+# The quantizers call it on a temporary file. On Windows onnx's own garbles a path that is not ASCII.
+onnx.shape_inference.infer_shapes_path = _infer_shapes_path  # type: ignore[assignment]
+
+
 def _blockwise(source: Path, target: Path) -> None:
     quantizer = MatMulNBitsQuantizer(
         onnx.load(source), bits=8, block_size=128, is_symmetric=True, accuracy_level=4

@@ -1,13 +1,12 @@
 """The one place that knows ONNX Runtime's providers and session options."""
 
-import ctypes
-import sys
 from collections import Counter
 from functools import cache
 from pathlib import Path
 
 import onnxruntime as ort
 
+from memeveil.computer import has_usable_nvidia_card
 from memeveil.models.errors import DeviceLost, ModelError
 
 CPU = "CPUExecutionProvider"
@@ -34,19 +33,11 @@ ort.create_and_register_allocator(
 )
 
 
-def has_nvidia_driver() -> bool:
-    try:
-        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
-    except OSError:
-        return False
-    return bool(driver.cuInit(0) == 0)
-
-
 @cache
 def accelerator() -> str | None:
     """Names the best provider that works here, if any. Asking for CUDA with no driver would print errors."""
     offered = [] if _cpu_only else [name for name in ACCELERATORS if name in ort.get_available_providers()]
-    if CUDA in offered and has_nvidia_driver():
+    if CUDA in offered and has_usable_nvidia_card():
         ort.preload_dlls()
         return CUDA if _starts(CUDA) else None
     return next((name for name in offered if name != CUDA and _starts(name)), None)
