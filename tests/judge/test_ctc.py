@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memeveil.judge.ocr.ctc import decode_words
+from memeveil.judge.ocr.ctc import Columns, decode_words
 
 ALPHABET = [*"ARESTN'", "你", "好"]
 
@@ -16,7 +16,7 @@ def chances_of(columns):
             row[[0, -1]] = (0.95, 0.05) if letter == "?" else (0.999, 0.001)
         else:
             row[[*ALPHABET, " "].index(letter) + 1] = 1
-    return table
+    return Columns(table.argmax(axis=1), table.max(axis=1), table[:, -1])
 
 
 def words_in(columns):
@@ -28,6 +28,7 @@ def words_in(columns):
     [
         ("AA_R_E?A", "ARE A"),
         ("A_R_E_A", "AREA"),
+        ("A___R?E___A", "AREA"),
         ("S_EE_E", "SEE"),
         ("?A  _ T?", "A T"),
         ("A_R_E_N?'?T", "AREN'T"),

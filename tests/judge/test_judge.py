@@ -130,4 +130,4 @@ def test_a_meme_has_a_tone_and_a_bare_picture_none(real_judge):
 def test_specks_cannot_crowd_a_caption_out(real_judge):
     likelihood = np.zeros((1, 1, 2000, 512), np.float32)
     likelihood[..., :900:5, ::5] = likelihood[..., 1100::5, ::5] = likelihood[..., 990:1010, 50:400] = 1
-    assert len(real_judge._engine._find_boxes(likelihood, (2000, 512))[0]) == 1
+    assert len(real_judge._engine._detector._find_boxes(likelihood, (2000, 512))[0]) == 1

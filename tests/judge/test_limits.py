@@ -56,14 +56,16 @@ def test_a_file_past_a_limit(limit):
 @pytest.mark.parametrize(("boxes", "letters"), [(limits.MAX_TEXT_BOXES + 1, 1), (900, 70)])
 def test_too_much_text(boxes, letters):
     class Engine:
+        lines_at_once = 1
+
         def overview_scale(self, _size):
             return 1
 
         def detect(self, _image, _scale):
             return np.array([[(0, 1), (9, 1), (9, 2), (0, 2)]]) * np.ones((boxes, 1, 1))
 
-        def recognize(self, _line):
-            return Recognition([("a" * letters, 0, 1)], 1)
+        def recognize(self, _lines):
+            return [Recognition([("a" * letters, 0, 1)], 1)]
 
     reader, image = Reader(Engine()), Image.new("RGB", (10, 10))
     with pytest.raises(Unjudgeable) as refusal:

@@ -4,11 +4,14 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
+from msgspec.structs import replace
 from safetensors.numpy import save_file
+from tokenizers import Tokenizer, models
 
 from memeveil.files import checksum
 from memeveil.models import build, runtime
-from memeveil.models.manifest import PackFile, Stage
+from memeveil.models.loading import load_executor
+from memeveil.models.manifest import PackFile, Stage, Tokens
 from memeveil.models.model_cache import ModelCache, variant_of
 from memeveil.models.quantize import VARIANTS
 
@@ -79,12 +82,16 @@ def test_a_damaged_model_is_built_again(stage, tmp_path, damage):
     assert model_cache.build(stage, tmp_path).read_bytes() == whole
 
 
-def test_an_accelerator_and_the_processor_each_get_their_own_model(stage, tmp_path, monkeypatch):
-    model_cache = ModelCache(tmp_path / "model_cache")
+def test_a_card_gets_a_model_of_its_own_beside_the_processors(stage, tmp_path, monkeypatch):
+    Tokenizer(models.WordLevel({"?": 0}, "?")).save(str(file := tmp_path / "tokenizer.json"))
+    reads = Tokens(PackFile(file.name, checksum(file)), 8, masked_id=0)
+    model_cache, stage = ModelCache(tmp_path / "model_cache"), replace(stage, inputs={"tokens": reads})
+    assert variant_of(model_cache.model_for(stage, tmp_path)) in VARIANTS and not model_cache.unbuilt([stage])
     monkeypatch.setattr(runtime, "accelerator", lambda: runtime.CUDA)
-    half = model_cache.model_for(stage, tmp_path)
-    monkeypatch.setattr(runtime, "accelerator", lambda: None)
-    assert variant_of(half) == "half" and variant_of(model_cache.model_for(stage, tmp_path)) in VARIANTS
+    assert model_cache.unbuilt([stage]) == [stage]
+    assert variant_of(model_cache.build(stage, tmp_path)) in VARIANTS
+    half = model_cache.for_card(stage).find(stage)
+    assert variant_of(half) == "half"
     outputs = [
         runtime.open_session(path).run(None, {"tokens": TOKENS})[0]
         for path in (half, model_cache.find(stage))
@@ -108,3 +115,10 @@ def test_a_variant_is_chosen_by_a_clock_as_coarse_as_that_of_windows(stage, tmp_
     fine = time.thread_time
     monkeypatch.setattr(build.time, "thread_time", lambda: int(fine() * 64) / 64)
     assert variant_of(ModelCache(tmp_path / "models").model_for(stage, tmp_path)) in VARIANTS
+
+
+def test_stages_that_differ_only_in_their_inputs_share_one_model(stage, tmp_path):
+    model_cache, twin = ModelCache(tmp_path / "models", "dynamic"), replace(stage, name="twin")
+    assert model_cache.unbuilt([stage, twin]) == [stage]
+    sessions = load_executor([stage, twin], tmp_path, model_cache, threads=1).sessions
+    assert sessions["tiny"] is sessions["twin"] and model_cache.find(twin) == model_cache.find(stage)

@@ -1,5 +1,7 @@
 """A whole pack with no download: the real OCR, a picture stage that sees red, and a list of rude words."""
 
+import shutil
+
 import numpy as np
 import onnx
 from tokenizers import Tokenizer, models, pre_tokenizers
@@ -67,8 +69,11 @@ def build_tiny_pack(folder, **fields):
         ),
     ]
     points = [OperatingPoint(rate, {"bullying": 0.5}, 0, 0, {"bullying": 1}) for rate in (0.03, 0.1, 0.25)]
+    default = Pack.open()
+    for source in (default.manifest.ocr.quick.locator, default.manifest.ocr.quick.recognizer):
+        shutil.copy(default.folder / source.file, folder)
     pack = Pack(
-        folder, Manifest(FORMAT, "tiny", Pack.open().manifest.ocr, stages, ["bullying"], points, **fields)
+        folder, Manifest(FORMAT, "tiny", default.manifest.ocr, stages, ["bullying"], points, **fields)
     )
     pack.save()
     return Pack.open(folder)

@@ -8,15 +8,13 @@ import torch
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from memeveil.judge.gate import ceilings_of, is_cleared
-from memeveil.models.loading import open_stage
+from memeveil.models.loading import open_model
 from memeveil.models.model_cache import ModelCache
 from memeveil.policy.profile import PRESETS
 from memeveil_training.calibration import LADDER
 from memeveil_training.data.example import CATEGORIES, HARMLESS, Example
 from memeveil_training.data.texts import TEXT_LABELS
 from memeveil_training.figures import auroc, share
-from memeveil_training.gate import MOST_LOST, safe_margins
 from memeveil_training.head.model import TOPICS, Head, export_head
 from memeveil_training.head.probes import Probes
 from memeveil_training.head.sights import SIGHTS
@@ -74,7 +72,7 @@ def test_the_exported_head_agrees_with_torch(tmp_path, windows):
         "sentence_embedding": (windows, 2),
     }
     feed = {name: 3 * rng.standard_normal(shape, np.float32) for name, shape in shapes.items()}
-    outputs = open_stage(export_head(HEAD, tmp_path), tmp_path, ModelCache(tmp_path), 1).run(feed)
+    outputs = open_model([export_head(HEAD, tmp_path)], tmp_path, ModelCache(tmp_path), 1).run(feed)
     for name, expected in zip(("scores", "topics"), HEAD(*map(torch.tensor, feed.values())), strict=True):
         np.testing.assert_allclose(outputs[name], expected, atol=1e-5)
 
@@ -118,16 +116,6 @@ def test_the_topics_share_one_allowance():
     judged = made_up(0)
     flagged = (judged.topics >= list(topic_thresholds(judged).values())).any(axis=1)
     assert 0.01 < flagged[judged.where(source="wild", harmless=True)].mean() <= 0.05
-
-
-def test_the_gates_margins_widen_until_it_loses_few_flags():
-    scores = made_up(0, count=200).categories
-    rough = expit(np.log(scores / (1 - scores)) + np.random.default_rng(0).normal(size=scores.shape))
-    estimates = [dict(zip(CATEGORIES, row, strict=True)) for row in rough]
-    thresholds = dict.fromkeys(CATEGORIES, 0.9)
-    margins = safe_margins(estimates, scores, np.full(len(CATEGORIES), 0.1), [thresholds])
-    cleared = np.array([is_cleared(ceilings_of([each], margins), thresholds) for each in estimates])
-    assert cleared[(scores >= 0.9).any(axis=1)].mean() <= MOST_LOST and cleared.mean() > 0.2
 
 
 def test_figures_match_the_usual_ones():

@@ -1,6 +1,8 @@
 from dataclasses import replace
+from functools import partial
 
 import msgspec
+import numpy as np
 import pytest
 
 from memeveil.judge.errors import Unjudgeable
@@ -31,8 +33,26 @@ def test_a_trained_topic_goes_by_its_score_and_not_by_its_name_in_the_caption():
     trained, zero_shot = (Rules(pack, Profile(topics=("gore",))) for pack in (TRAINED, FAST_PACK))
     assert [trained.decision_for(each, {}).category for each in seen] == [None, "topic:gore"]
     assert zero_shot.decision_for(seen[0], {each: Topic(each, {}) for each in zero_shot.phrases}).flagged
-    assert (
-        zero_shot.needs().embeddings and not trained.needs().embeddings and trained.needs().thresholds is None
+    assert zero_shot.needs().embeddings and not trained.needs().embeddings
+
+
+def test_the_gate_must_clear_each_trained_topic_that_is_on():
+    needs = Rules(TRAINED, Profile(topics=("gore",))).needs()
+    guess = partial(Estimate, {"hate": 0.1}, topics={"gore": 0.1})
+    low, high, blind = (guess({"hate": 0.2} | more) for more in ({"gore": 0.7}, {"gore": 0.9}, {}))
+    assert low.meets(needs) and not high.meets(needs) and not blind.meets(needs)
+    assert high.meets(Rules(TRAINED, Profile()).needs())
+
+
+@pytest.mark.parametrize(
+    ("glanced", "caption", "is_cleared"), [(1.0, "", True), (2.0, "", False), (1.0, "my cats", False)]
+)
+def test_the_gate_clears_a_topic_in_words_only_by_its_margin(glanced, caption, is_cleared):
+    rules, cats = Rules(FAST_PACK, Profile(topics=("cats",))), Topic("cats", {"picture": (np.ones(1), -4)})
+    estimate = Estimate({"hate": 0}, {"hate": 0}, {}, {"picture": np.array([[glanced]])}, 2.5, caption)
+    assert estimate.meets(rules.needs({"cats": cats})) == is_cleared
+    assert not estimate.meets(rules.needs()) and not replace(estimate, embeddings=None).meets(
+        rules.needs({"cats": cats})
     )
 
 

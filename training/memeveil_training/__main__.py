@@ -35,7 +35,7 @@ def main() -> None:
     parser.add_argument(
         "--new-towers",
         action="store_true",
-        help="export SigLIP and the glance, and measure the topics' background, instead of keeping today's",
+        help="export SigLIP, make the quick OCR and measure the topics' background, not keep today's",
     )
     arguments = parser.parse_args()
     # Made aside, so that a stopped run leaves the old pack whole.

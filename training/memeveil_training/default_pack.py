@@ -15,7 +15,6 @@ from memeveil_training.data.corpus import Corpus
 from memeveil_training.data.drawn import Easel
 from memeveil_training.data.example import CATEGORIES, Example
 from memeveil_training.encoders import Encoders
-from memeveil_training.export.ocr import RAPID_OCR
 from memeveil_training.features import Features, side_by_side
 from memeveil_training.gate import fit_gate
 from memeveil_training.head.model import TOPICS, Head, export_head
@@ -47,7 +46,7 @@ def calibrated_pack(corpus: Corpus, towers: Towers, language: Stage, features: F
     manifest = Manifest(
         FORMAT,
         "default",
-        RAPID_OCR,
+        towers.ocr,
         [towers.picture, towers.caption, language, tone_stage, export_head(head, folder)],
         list(CATEGORIES),
         [UNCALIBRATED],
@@ -63,11 +62,7 @@ def calibrated_pack(corpus: Corpus, towers: Towers, language: Stage, features: F
     validation = Judged.by(Pack(folder, manifest), features, [*examples, *ordinary])
     points = measured_points(category_thresholds(validation), validation)
     manifest = replace(manifest, operating_points=points, trained_topics=topic_thresholds(validation))
-    training = [
-        *corpus.sample("harm-c", "train", HARM_C_MEMES),
-        *ordinary,
-        *corpus.sample("symbols", "validation"),
-    ]
+    training = [*corpus.sample("harm-c", "train", HARM_C_MEMES), *ordinary]
     gate = fit_gate(Pack(folder, manifest), head, towers.glance, encoders, training, validation)
     return Pack(folder, replace(manifest, gate=gate))
 
@@ -99,7 +94,9 @@ def _topic_alarms(pack: Pack, features: Features, ordinary: list[Example]) -> di
     embedded = {phrase: judge.topic(phrase) for phrase in rules.phrases}
 
     def matches(example: Example) -> list[bool]:
-        scores = rules.scores([judge.judge([example.path.read_bytes()], rules.needs())], embedded)
+        scores = rules.scores(
+            [judge.judge([example.path.read_bytes()], rules.needs(thorough=True))], embedded
+        )
         return [scores[TOPIC + topic] >= 0.5 for topic in READY_MADE]
 
     flags = np.array(side_by_side("topics", matches, ordinary))

@@ -25,7 +25,7 @@ from memeveil.judge.ocr.engine import Engine, Recognition, load_engine
 from memeveil.judge.ocr.reader import Reader
 from memeveil.models import resources
 from memeveil.models.executor import Executor, output_of
-from memeveil.models.loading import open_stage
+from memeveil.models.loading import open_model
 from memeveil.models.manifest import Ocr, Stage
 from memeveil.models.model_cache import RECIPE, ModelCache
 from memeveil.models.pack import Pack, fingerprint
@@ -33,7 +33,7 @@ from memeveil.models.preprocess import StageInputs
 from memeveil.models.session import Feed, Outputs, Session
 
 # Raise it when a change to an OCR engine outdates what is cached.
-ENGINE_VERSION = 2
+ENGINE_VERSION = 3
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -78,7 +78,7 @@ class ResultCache:
 class CachedSession:
     def __init__(self, session: Session, name: str, cache: ResultCache) -> None:
         self._session, self._name, self._cache = session, name, cache
-        self.provider = session.provider
+        self.provider, self.metadata = session.provider, session.metadata
 
     def run(self, feed: Feed) -> Outputs:
         content = (tensor.tobytes() for tensor in feed.values())
@@ -88,6 +88,7 @@ class CachedSession:
 class CachedEngine:
     def __init__(self, engine: Engine, name: str, cache: ResultCache) -> None:
         self._engine, self._name, self._cache = engine, name, cache
+        self.providers, self.lines_at_once = engine.providers, 1
 
     def overview_scale(self, size: tuple[int, int]) -> float:
         return self._engine.overview_scale(size)
@@ -98,10 +99,13 @@ class CachedEngine:
             "quads"
         ]
 
-    def recognize(self, line: Image.Image) -> Recognition:
+    def recognize(self, lines: Sequence[Image.Image]) -> list[Recognition]:
+        return [*map(self._read, lines)]
+
+    def _read(self, line: Image.Image) -> Recognition:
         content = f"recognize {line.size}".encode(), line.tobytes()
         saved = self._cache.get(
-            self._name, content, lambda: msgspec.msgpack.encode(self._engine.recognize(line))
+            self._name, content, lambda: msgspec.msgpack.encode(self._engine.recognize([line])[0])
         )
         return msgspec.msgpack.decode(saved, type=Recognition)
 
@@ -131,14 +135,14 @@ class Features:
         """Opens a stage. One that reads other stages is too cheap to be worth caching."""
         name = fingerprint(RECIPE, stage.graph, stage.weights, stage.adapter, self.variant_of(stage))
         if name not in self._sessions:
-            session = open_stage(stage, self.pack_folder, self._model_cache, threads=1)
+            session = open_model([stage], self.pack_folder, self._model_cache, threads=1)
             self._sessions[name] = (
                 session if stage.reads_stages else CachedSession(session, name, self._results)
             )
         return self._sessions[name]
 
     def engine(self, ocr: Ocr) -> Engine:
-        engine = load_engine(ocr, self.pack_folder, threads=1)
+        engine = load_engine(ocr, self.pack_folder, 1, self._model_cache.placement)
         return CachedEngine(engine, fingerprint(ENGINE_VERSION, ocr), self._results)
 
     def variant_of(self, stage: Stage) -> str:

@@ -1,116 +1,113 @@
-"""The gate: the words' own log-odds, and a small network's estimate of what the picture would add."""
+"""The gate: the head's own scores on a glance at the picture, and on all that the glance may have missed.
+
+The glance is the picture tower on a quarter of the pixels, so it knows whatever the head looks for, though
+the corpus has no example of it.
+"""
 
 from collections.abc import Mapping, Sequence
 
-import msgspec
 import numpy as np
 import torch
-from sklearn.linear_model import Ridge
+from msgspec.structs import replace
 from torch import Tensor, nn
 
-from memeveil.judge.evidence import Estimate, Needs, Scores
-from memeveil.judge.gate import ceilings_of, is_cleared
-from memeveil.models.manifest import Gate, Output, Stage
+from memeveil.judge.evidence import Estimate, Needs
+from memeveil.models.manifest import CEILINGS_OUTPUT, EMBEDDING_OUTPUT, TOPICS_OUTPUT, Gate, Output, Stage
 from memeveil.models.pack import Pack
 from memeveil.policy.profile import PRESETS
-from memeveil_training.data.example import CATEGORIES, Example
-from memeveil_training.data.texts import TEXT_LABELS
+from memeveil_training.data.example import Example, stable_share
 from memeveil_training.encoders import Encoders
 from memeveil_training.export.graph import export_graph
 from memeveil_training.features import Features, side_by_side
-from memeveil_training.head.model import Head, of_words
 from memeveil_training.judged import Judged
 
-RIDGE = 100.0
-# Log-odds past this flag any image, so the regression need not follow them.
-MOST_ADDED = 8.0
-# Pictures with a hate symbol are few, and are what a glance is likeliest to miss.
-SYMBOLS_WEIGHT = 4.0
-# The margins, in standard deviations of the gate's error, are at least these.
-LEAST_MARGIN, CEILING_MARGIN = 2.0, 4.0
-# In log-odds: the error of a category that the picture adds nothing to.
-LEAST_ERROR = 0.02
-# The share of the head's true flags that it may clear, on validation.
-MOST_LOST = 0.02
+# How many real errors of the glance are tried on each image, and the share of them that a ceiling is above.
+ERRORS, COVERED = 512, 0.99
+# The errors are multiplied by the first of these that loses few enough of validation's true flags.
+SPREADS = (1.0, 1.15, 1.3, 1.5, 1.75, 2.0, 2.5, 3.0)
+MOST_LOST = 0.01
+# In deviations, for topics in a person's own words. It was chosen on validation.
+TOPIC_MARGIN = 2.5
 
 
 class Estimator(nn.Module):
-    def __init__(self, glances: np.ndarray, pictures: Tensor, head: Head, weights: list[float]) -> None:
-        """Fits ridge regressions from each glance to what the head makes of its picture."""
+    """Wraps a head that takes a picture's embedding and outputs of the language model, row by row."""
+
+    def __init__(self, head: nn.Module, errors: np.ndarray, spread: float) -> None:
+        """`errors` has a row for each of some images: its true embedding, less its glance."""
         super().__init__()
-        features, added = (
-            self._features(torch.tensor(glances)),
-            head.of_picture(pictures).clamp(max=MOST_ADDED),
-        )
-        targets = torch.column_stack([added, head.harmful(pictures)]).numpy()
-        ridge = Ridge(RIDGE).fit(features.numpy(), targets, weights)
-        errors = (ridge.predict(features.numpy()) - targets).std(axis=0)
-        self.errors = np.maximum(errors[:-1], LEAST_ERROR)
-        # The last column is a ceiling for `harmful`, so it carries its own margin.
-        ridge.intercept_[-1] += CEILING_MARGIN * errors[-1]
-        self.weights = nn.Buffer(torch.tensor(ridge.coef_.T, dtype=torch.float32))
-        self.offsets = nn.Buffer(torch.tensor(ridge.intercept_, dtype=torch.float32))
+        self.head, self.rank = head, round(len(errors) * (1 - COVERED)) + 1
+        self.shift = nn.Buffer(torch.tensor(errors.mean(axis=0), dtype=torch.float32))
+        self.errors = nn.Buffer(torch.tensor(spread * (errors - errors.mean(axis=0)), dtype=torch.float32))
 
-    def forward(self, glance: Tensor, logits: Tensor) -> Tensor:
-        """Gives a row for each of the caption's windows."""
-        seen = self._features(glance) @ self.weights + self.offsets
-        summed = of_words(logits) + seen[:, :-1]
-        return torch.cat([summed[:, :-1], torch.minimum(summed[:, -1:], seen[:, -1:])], dim=1).sigmoid()
-
-    @staticmethod
-    def _features(glance: Tensor) -> Tensor:
-        return glance.relu().sqrt()
+    def forward(self, glance: Tensor, *words: Tensor) -> tuple[Tensor, ...]:
+        """Gives guesses for categories and topics, and ceilings, with a row for each caption window."""
+        picture, windows, tries = glance + self.shift, words[0].shape[0], len(self.errors)
+        pictures = (picture + self.errors).repeat(windows, 1)
+        tried = self.head(pictures, *(each[:, None].expand(-1, tries, -1).flatten(0, 1) for each in words))
+        ceilings = torch.cat(tried, dim=1).unflatten(0, (windows, tries)).topk(self.rank, dim=1).values[:, -1]
+        return *self.head(picture, *words), ceilings, picture
 
 
 def fit_gate(
-    pack: Pack, head: Head, glance: Stage, encoders: Encoders, training: list[Example], validation: Judged
+    pack: Pack,
+    head: nn.Module,
+    glance: Stage,
+    encoders: Encoders,
+    training: list[Example],
+    validation: Judged,
 ) -> Gate:
-    glances = encoders.features.of_pictures(glance, [entry.path for entry in training])
-    weights = [SYMBOLS_WEIGHT if entry.source == "symbols" else 1.0 for entry in training]
-    model = Estimator(glances, torch.tensor(encoders.pictures(training)), head, weights)
-    sample = {"glance": torch.tensor(glances[:1]), "logits": torch.zeros(2, len(TEXT_LABELS))}
-    shapes = [None, {0: torch.export.Dim("windows", min=1)}]
-    graph = export_graph(model, sample, pack.folder / "gate.onnx", dynamic_shapes=shapes)
-    reads = {"glance": Output(glance.name), "logits": Output(encoders.language.name, "logits")}
-    stages = [glance, Stage("gate", graph, dict(reads), role="estimate")]
+    """Measures the glance's errors on `training`, and widens them as far as `validation` asks."""
+    features, manifest = encoders.features, pack.manifest
+    usual = sorted(training, key=lambda entry: stable_share(entry.path.name))[:ERRORS]
+    errors = encoders.pictures(usual) - features.of_pictures(glance, [entry.path for entry in usual])
+    reads = {
+        name: feed
+        for name, feed in [*manifest.stage_for("scores").inputs.items()][1:]
+        if isinstance(feed, Output)
+    }
+    sample = {"glance": torch.zeros(1, errors.shape[1])} | {
+        name: torch.tensor(encoders.words(["one", "two"], feed.output or "")) for name, feed in reads.items()
+    }
+    shapes = [None, tuple({0: torch.export.Dim("windows", min=1)} for _ in reads)]
+    settings = [*(pack.thresholds(rate) for rate in PRESETS.values()), manifest.trained_topics]
+    names = [*manifest.categories, *manifest.trained_topics]
+    scores = dict(zip(names, np.column_stack([validation.categories, validation.topics]).T, strict=True))
+    # A false alarm is no loss.
+    flags = [
+        [
+            validation.examples[row]
+            for row in np.flatnonzero(_flagged(scores, each) & validation.where(harmless=False))
+        ]
+        for each in settings
+    ]
+    lost = flags
+    for spread in SPREADS:
+        outputs = "scores", TOPICS_OUTPUT, CEILINGS_OUTPUT, EMBEDDING_OUTPUT
+        model = Estimator(head, errors, spread)
+        graph = export_graph(model, sample, pack.folder / "gate.onnx", None, shapes, outputs)
+        stage = Stage("gate", graph, {"glance": Output(glance.name), **reads}, role="estimate")
+        gate = Gate([glance, stage], topic_margin=TOPIC_MARGIN)
+        gated = Pack(pack.folder, replace(manifest, gate=gate))
+        lost = [_cleared(gated, features, *each) for each in zip(lost, settings, strict=True)]
+        counts = [(len(each), len(of)) for each, of in zip(lost, flags, strict=True)]
+        print(f"Gate, errors times {spread}: loses {', '.join(f'{count} of {of}' for count, of in counts)}")
+        if all(count <= MOST_LOST * of for count, of in counts):
+            break
+    return gate
 
-    presets = [pack.thresholds(rate) for rate in PRESETS.values()]
-    exact = msgspec.structs.replace(pack.manifest, gate=Gate(stages, dict.fromkeys(CATEGORIES, 0.0)))
-    at_strict = (validation.categories >= [*pack.thresholds(PRESETS["strict"]).values()]).any(axis=1)
-    rows = np.flatnonzero(at_strict & validation.where(harmless=False))  # A false alarm is no loss.
-    flagged = [validation.examples[row] for row in rows]
-    estimates = _estimates(Pack(pack.folder, exact), encoders.features, flagged)
-    return Gate(stages, safe_margins(estimates, validation.categories[rows], model.errors, presets))
+
+def _flagged(scores: Mapping[str, np.ndarray], thresholds: Mapping[str, float]) -> np.ndarray:
+    return np.asarray(np.any([scores[name] >= threshold for name, threshold in thresholds.items()], axis=0))
 
 
-def _estimates(pack: Pack, features: Features, examples: list[Example]) -> list[Scores]:
-    judge = features.judge(pack)
-
-    def highest(example: Example) -> Scores:
-        # With no threshold to stay under, the gate clears every image.
-        scores = judge.judge([example.path.read_bytes()], Needs({}, embeddings=False)).scores
-        assert isinstance(scores, Estimate)
-        return scores.ceilings
-
-    return side_by_side("estimating", highest, examples)
-
-
-def safe_margins(
-    estimates: Sequence[Scores],
-    scores: np.ndarray,
-    errors: np.ndarray,
-    presets: Sequence[Mapping[str, float]],
-) -> dict[str, float]:
-    """Finds the narrowest that keep within MOST_LOST at every preset."""
-
-    def loses_too_many(margins: dict[str, float], thresholds: Mapping[str, float]) -> bool:
-        flagged = np.flatnonzero((scores >= [*thresholds.values()]).any(axis=1)).tolist()
-        lost = sum(is_cleared(ceilings_of([estimates[row]], margins), thresholds) for row in flagged)
-        return lost > MOST_LOST * len(flagged)
-
-    deviations = LEAST_MARGIN
-    while True:
-        margins = dict(zip(CATEGORIES, (deviations * errors).astype(float).round(2).tolist(), strict=True))
-        if not any(loses_too_many(margins, thresholds) for thresholds in presets):
-            return margins
-        deviations += 0.1
+def _cleared(
+    pack: Pack, features: Features, examples: Sequence[Example], thresholds: Mapping[str, float]
+) -> list[Example]:
+    judge, needs = features.judge(pack), Needs(thresholds, embeddings=False)
+    evidence = side_by_side(
+        "estimating", lambda entry: judge.judge([entry.path.read_bytes()], needs), examples
+    )
+    return [
+        entry for entry, each in zip(examples, evidence, strict=True) if isinstance(each.scores, Estimate)
+    ]

@@ -18,10 +18,12 @@ Scores = dict[str, float]
 class Needs:
     """What a caller must have of the judge. The default is everything."""
 
-    # With these, an estimate will do if it lies far below them all.
+    # Of categories and trained topics. With these, an estimate will do if it lies far below them all.
     thresholds: Mapping[str, float] | None = None
     # Topics in a person's own words are matched on embeddings, which may take a stage of their own.
     embeddings: bool = True
+    # Those that an estimate must lie far below, too.
+    topics: tuple[Topic, ...] = ()
     # Without it, an image that is much work raises LongImage before that work is done.
     may_be_long: bool = True
 
@@ -49,12 +51,23 @@ class FullScores:
 class Estimate:
     """What the gate made of an image that it cleared."""
 
-    guesses: Scores
-    # The highest that each real score could be.
+    categories: Scores
+    # The highest that each category and trained topic could really score.
     ceilings: Scores
+    topics: Scores = field(default_factory=dict)
+    # As in FullScores, but the picture's may fall short of a topic by `topic_margin`.
+    embeddings: dict[str, np.ndarray] | None = None
+    topic_margin: float = 0
+    caption: str = ""
 
     def meets(self, needs: Needs) -> bool:
-        return needs.thresholds is not None and is_cleared(self.ceilings, needs.thresholds)
+        if needs.thresholds is None or not is_cleared(self.ceilings, needs.thresholds):
+            return False
+        if self.embeddings is None:
+            return not needs.embeddings
+        return all(
+            each.score(self.embeddings, self.caption, self.topic_margin) < 0.5 for each in needs.topics
+        )
 
 
 @dataclass(frozen=True)
@@ -72,7 +85,7 @@ class Evidence:
 
     @property
     def embeddings(self) -> dict[str, np.ndarray]:
-        return (isinstance(self.scores, FullScores) and self.scores.embeddings) or {}
+        return self.scores.embeddings or {}
 
     @property
     def tone(self) -> dict[str, str]:

@@ -42,6 +42,11 @@ class ReadImage:
     def whole(self) -> Passage:
         return self._joined[0]
 
+    @property
+    def wholes(self) -> list[StageInputs]:
+        """Each key frame, with all the text."""
+        return [frame.with_caption(self.whole.text) for frame in self.key_frames]
+
     @cached_property
     def passages(self) -> dict[Passage, ReadFrame]:
         """Each with the first frame that shows it. Those that are only a piece of another are left out."""

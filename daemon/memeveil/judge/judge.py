@@ -46,8 +46,9 @@ class Judge:
         self._pack, self._executor, self._engine = pack, executor, engine
         needed = executor.needed[pack.manifest.stage_for("scores").name]
         encoders = (executor.sessions[stage.name] for stage in needed if not stage.reads_stages)
-        self.provider = " and ".join(sorted({session.provider for session in encoders}))
-        is_batched = runtime.accelerator() == runtime.CUDA
+        providers = engine.providers | {session.provider for session in encoders}
+        self.provider = " and ".join(sorted(providers))
+        is_batched = runtime.ACCELERATORS[runtime.CUDA] in providers
         self.at_once = LARGEST_BATCH if is_batched else AT_ONCE_ON_CPU
         self._pool = FairPool(2 * self.at_once if is_batched else max(2, cores))
         self._embed = lru_cache(32)(self._embed_text)  # Topics share some of their prompts.
@@ -56,9 +57,12 @@ class Judge:
     def load(cls, pack: Pack, model_cache: ModelCache) -> "Judge":
         cores = resources.cores()
         with ThreadPoolExecutor(1) as meanwhile:
-            # Every image waits for the detector, so it gets all the cores. The towers run side by side.
-            engine = meanwhile.submit(load_engine, pack.manifest.ocr, pack.folder, cores)
-            executor = load_executor(pack.manifest.every_stage, pack.folder, model_cache, max(1, cores // 2))
+            engine = meanwhile.submit(
+                load_engine, pack.manifest.ocr, pack.folder, cores, model_cache.placement
+            )
+            if runtime.accelerator():  # Devices are compared by the clock.
+                engine.result()
+            executor = load_executor(pack.manifest.every_stage, pack.folder, model_cache, cores)
         resources.release_freed_memory()
         return cls(pack, executor, engine.result(), cores)
 
@@ -68,7 +72,7 @@ class Judge:
             scores: FullScores | Estimate | None = scoring.estimate(image)
             shown = image.frames[0]
             if scores is None:
-                scores, shown = scoring.full(image, with_embeddings=needs.embeddings)
+                scores, shown = scoring.full(image)
         with watch.timing("sum up"):
             caption, thumbnail = image.whole.text, thumbnail_of(shown.picture)
             likeness = Likeness.of(image.frames[0].picture, caption)
@@ -96,7 +100,7 @@ class Judge:
         effort = Effort(may_be_long=needs.may_be_long)
         with self._pool.share() as share, closing(_decoded(files, effort, watch)) as decoded:
             reader = Reader(self._engine, effort, share.map)
-            scoring = Scoring(manifest, Execution(self._executor, share.submit, watch), needs.thresholds)
+            scoring = Scoring(manifest, Execution(self._executor, share.submit, watch), needs)
             for image, is_key in decoded:
                 if is_key:
                     with watch.timing("decode"):
@@ -104,8 +108,6 @@ class Judge:
                     scoring.begin(picture)
                 with watch.timing("find text"):
                     quads = reader.find(image)
-                if is_key:
-                    scoring.anticipate(picture, len(quads))
                 with watch.timing("read text"):
                     lines = reader.read(image, quads)
                 with watch.timing("group text"):

@@ -2,23 +2,29 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from PIL import Image
 
 from memeveil.judge.boxes import WHOLE, Box
-from memeveil.judge.evidence import Estimate, FullScores, Scores
+from memeveil.judge.evidence import Estimate, FullScores, Needs, Scores
 from memeveil.judge.frames import ReadFrame, ReadImage
-from memeveil.judge.gate import ceilings_of, is_cleared, shifted
+from memeveil.judge.gate import is_cleared, shifted
 from memeveil.judge.layout.passages import Passage
 from memeveil.models.executor import Execution, output_of
-from memeveil.models.manifest import EMBEDDING_ROLES, TOPICS_OUTPUT, Manifest
+from memeveil.models.manifest import (
+    CEILINGS_OUTPUT,
+    EMBEDDING_OUTPUT,
+    EMBEDDING_ROLES,
+    TOPICS_OUTPUT,
+    Manifest,
+)
 from memeveil.models.preprocess import StageInputs
+from memeveil.models.session import Outputs
 
-# In log-odds. A picture this near the gate's bar is seldom cleared once it has lines of text too.
-NEAR_THE_BAR = 1.0
 # A long caption is read in windows of about this many words, and each is a chance of a false alarm.
 WORDS_A_WINDOW = 50
 # A panel gets a look of its own if it fills at most this share of the image, and has this many pixels a side.
@@ -43,86 +49,114 @@ class ViewScores:
     view: View
     categories: Scores
     topics: Scores
+    # The highest that each of those could be, where they are only the gate's guesses.
+    ceilings: Scores
 
 
 class Scoring:
     """The scoring of one image. Its stages run at most once on the same picture or words."""
 
-    def __init__(
-        self, manifest: Manifest, execution: Execution, thresholds: Mapping[str, float] | None
-    ) -> None:
-        """With `thresholds`, the pack's gate is asked first."""
-        self._manifest, self._execution, self._thresholds = manifest, execution, thresholds or {}
-        self._gate = manifest.gate if thresholds is not None else None
-        self._scorer = manifest.stage_for("scores").name
+    def __init__(self, manifest: Manifest, execution: Execution, needs: Needs) -> None:
+        self._manifest, self._execution, self._needs = manifest, execution, needs
+        gate, self._scorer = manifest.gate, manifest.stage_for("scores").name
+        can_clear = gate and needs.thresholds is not None and not (needs.topics and gate.topic_margin is None)
+        self._gate = gate if can_clear else None
+        # Pictures are told apart by identity, so a panel is cropped once.
+        self._crop = cache(
+            lambda frame, panel: frame.picture.crop(panel.scaled(*frame.picture.size).rounded())
+        )
 
     def begin(self, picture: Image.Image) -> None:
         """Sets going what can be done while the text is being found."""
         stage = self._manifest.stage_for("estimate").name if self._gate else self._scorer
         self._execution.start([StageInputs(picture)], stage, picture_only=True)
 
-    def anticipate(self, picture: Image.Image, pieces_of_text: int) -> None:
-        """Sets the costly look going while the text is read, unless the gate is likely to clear it."""
-        if self._gate:
-            further = NEAR_THE_BAR * (pieces_of_text > 1)
-            margins = {name: margin + further for name, margin in self._gate.margins.items()}
-            if not is_cleared(
-                ceilings_of(self._estimates([StageInputs(picture)]), margins), self._thresholds
-            ):
-                self._execution.start([StageInputs(picture)], self._scorer, picture_only=True)
-
     def estimate(self, image: ReadImage) -> Estimate | None:
-        """Gives the gate's estimate if that clears the image."""
+        """Gives the gate's estimate if that clears the image.
+
+        Of several frames or panels, only those that the gate leaves open get the full look.
+        """
         if not self._gate:
             return None
-        bare = self._estimates([StageInputs(frame.picture) for frame in image.key_frames])
-        if not is_cleared(ceilings_of(bare, self._gate.margins), self._thresholds):
+        thresholds, guessed = self._needs.thresholds or {}, self._guesses(self._views(image))
+        guessed += self._guesses(self._panel_views(image, guessed))
+        in_doubt = {
+            id(each.view.inputs.image) for each in guessed if not is_cleared(each.ceilings, thresholds)
+        }
+        if not (scored := [each for each in guessed if id(each.view.inputs.image) not in in_doubt]):
             return None
-        guesses = self._estimates([view.inputs for view in self._views(image)])
-        ceilings = ceilings_of([*bare, *guesses], self._gate.margins)
-        return Estimate(_highest(guesses), ceilings) if is_cleared(ceilings, self._thresholds) else None
+        scored += self.of_views([each.view for each in guessed if id(each.view.inputs.image) in in_doubt])
+        margin = self._gate.topic_margin if self._needs.embeddings else None
+        estimate = Estimate(
+            _highest([each.categories for each in scored]),
+            _highest([each.ceilings for each in scored]),
+            _highest([each.topics for each in scored]),
+            None if margin is None else self._embeddings(image, is_guess=True),
+            margin or 0,
+            image.whole.text,
+        )
+        return estimate if estimate.meets(self._needs) else None
 
     def every_view(self, image: ReadImage) -> list[ViewScores]:
         scored = self.of_views(self._views(image))
         return scored + self.of_views(self._panel_views(image, scored))
 
     def of_views(self, views: Sequence[View]) -> list[ViewScores]:
-        topics = list(self._manifest.trained_topics)
+        outputs = self._execution.run([view.inputs for view in views], self._scorer)
         return [
-            ViewScores(
-                view,
-                _named(self._manifest.categories, output_of(outputs), view.penalty),
-                _named(topics, output_of(outputs, TOPICS_OUTPUT), view.penalty) if topics else {},
-            )
-            for view, outputs in zip(
-                views, self._execution.run([view.inputs for view in views], self._scorer), strict=True
-            )
+            self._read(view, each, self._manifest.trained_topics)
+            for view, each in zip(views, outputs, strict=True)
         ]
 
-    def full(self, image: ReadImage, *, with_embeddings: bool) -> tuple[FullScores, ReadFrame]:
+    def full(self, image: ReadImage) -> tuple[FullScores, ReadFrame]:
         """Gives the scores, and the frame that has the highest."""
-        wholes = [frame.with_caption(image.whole.text) for frame in image.key_frames]
-        embedders = {
-            side: stage.name
-            for side, role in EMBEDDING_ROLES.items()
-            for stage in self._manifest.stages
-            if stage.role == role and with_embeddings
-        }
-        for stage in embedders.values():
-            self._execution.start(wholes, stage)
+        for stage in self._embedders().values() if self._needs.embeddings else ():
+            self._execution.start(image.wholes, stage)
         scored = self.every_view(image)
-        embeddings = {
-            side: np.concatenate([*map(output_of, self._execution.run(wholes, stage))]).astype(np.float16)
-            for side, stage in embedders.items()
-        }
         worst = max(scored, key=lambda each: max(each.categories.values())).view
         scores = FullScores(
             _highest([each.categories for each in scored]),
             _highest([each.topics for each in scored]),
-            embeddings if with_embeddings else None,
+            self._embeddings(image, is_guess=False) if self._needs.embeddings else None,
             self._tone_of(worst.inputs),
         )
         return scores, worst.frame
+
+    def _guesses(self, views: Sequence[View]) -> list[ViewScores]:
+        assert self._gate
+        manifest, guesses = self._manifest, []
+        every = self._execution.run([view.inputs for view in views], manifest.stage_for("estimate").name)
+        for view, outputs in zip(views, every, strict=True):
+            guess = self._read(view, outputs, manifest.trained_topics if TOPICS_OUTPUT in outputs else ())
+            ceilings = guess.ceilings
+            if CEILINGS_OUTPUT in outputs:
+                ceilings = _named(list(ceilings), outputs[CEILINGS_OUTPUT], view.penalty)
+            widened = {name: float(shifted(ceilings[name], by)) for name, by in self._gate.margins.items()}
+            guesses.append(replace(guess, ceilings=ceilings | widened))
+        return guesses
+
+    def _read(self, view: View, outputs: Outputs, topics: Collection[str]) -> ViewScores:
+        of_categories = _named(self._manifest.categories, output_of(outputs), view.penalty)
+        of_topics = _named(topics, output_of(outputs, TOPICS_OUTPUT), view.penalty) if topics else {}
+        return ViewScores(view, of_categories, of_topics, of_categories | of_topics)
+
+    def _embedders(self) -> dict[str, str]:
+        stages = {stage.role: stage.name for stage in self._manifest.stages}
+        return {side: stages[role] for side, role in EMBEDDING_ROLES.items() if role in stages}
+
+    def _embeddings(self, image: ReadImage, *, is_guess: bool) -> dict[str, np.ndarray]:
+        sources: dict[str, tuple[str, str | None]] = {
+            side: (stage, None) for side, stage in self._embedders().items()
+        }
+        if is_guess:
+            sources["picture"] = self._manifest.stage_for("estimate").name, EMBEDDING_OUTPUT
+        return {
+            side: np.concatenate(
+                [output_of(each, output) for each in self._execution.run(image.wholes, stage)],
+                dtype=np.float16,
+            )
+            for side, (stage, output) in sources.items()
+        }
 
     def _views(self, image: ReadImage) -> list[View]:
         def view(frame: ReadFrame, passage: Passage, among: float = 1) -> View:
@@ -150,20 +184,14 @@ class Scoring:
         }
         views = []
         for panel in sorted(panels, key=lambda panel: (panels[panel], panel.area))[-MOST_PANELS:]:
-            crop, text = (
-                frame.picture.crop(panel.scaled(*frame.picture.size).rounded()),
-                frame.layout.panels[panel],
-            )
-            views.append(View(StageInputs(crop, text.text), text, frame, self._penalty(len(panels)), panel))
+            text = frame.layout.panels[panel]
+            inputs = StageInputs(self._crop(frame, panel), text.text)
+            views.append(View(inputs, text, frame, self._penalty(len(panels)), panel))
         return views
 
     def _penalty(self, among: float) -> float:
         passages = self._manifest.passages
         return passages.penalty * math.log(max(1, among)) if passages else 0
-
-    def _estimates(self, batch: Sequence[StageInputs]) -> list[Scores]:
-        outputs = self._execution.run(batch, self._manifest.stage_for("estimate").name)
-        return [_named(self._manifest.categories, output_of(each)) for each in outputs]
 
     def _tone_of(self, inputs: StageInputs) -> dict[str, str]:
         """Guesses the tone. That was learnt from memes, so it needs words, and not a shape read as "O"."""
@@ -177,7 +205,7 @@ class Scoring:
         }
 
 
-def _named(names: Sequence[str], windows: np.ndarray, penalty: float = 0) -> Scores:
+def _named(names: Collection[str], windows: np.ndarray, penalty: float = 0) -> Scores:
     if not np.isfinite(windows).all():  # NaN is below no threshold and above none, so it would pass.
         raise ArithmeticError("the model gave a score that is not a number")
     return dict(zip(names, shifted(windows.max(axis=0), -penalty).tolist(), strict=True))

@@ -52,10 +52,10 @@ class Topic:
             lines[stage] = slope, offset - bar
         return cls(words, lines)
 
-    def score(self, embeddings: Mapping[str, np.ndarray], caption: str) -> float:
-        """Scores an image from 0 to 1, where 0.5 and more is a match."""
+    def score(self, embeddings: Mapping[str, np.ndarray], caption: str, margin: float = 0) -> float:
+        """Scores an image from 0 to 1, where 0.5 and more is a match. `margin` is added to its picture's."""
         log_odds = [
-            float((embeddings[stage] @ slope).max()) + offset
+            float((embeddings[stage] @ slope).max()) + offset + margin * (stage == "picture")
             for stage, (slope, offset) in self.lines.items()
             if stage in embeddings and (stage != "caption" or caption)
         ]

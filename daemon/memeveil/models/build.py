@@ -49,8 +49,9 @@ def build_stage(stage: Stage, pack_folder: Path, scratch: Path, variant: str | N
         return bound
     runtime.fold_constants(bound, folded, one_at_a_time=variant != HALF)
     bound.unlink()
+    samples = _samples(stage, pack_folder)
     if variant != HALF:
-        equalize_channels(folded, _samples(stage, pack_folder))
+        equalize_channels(folded, samples)
 
     candidates = [scratch / f"{name}.onnx" for name in ([variant] if variant else VARIANTS)]
     logging.disable(logging.WARNING)  # The quantizers log a line for each node.
@@ -59,7 +60,7 @@ def build_stage(stage: Stage, pack_folder: Path, scratch: Path, variant: str | N
             (VARIANTS | {HALF: halve})[candidate.stem](folded, candidate)
     finally:
         logging.disable(logging.NOTSET)
-    return candidates[0] if variant else choose(_time_in_turn(candidates))
+    return candidates[0] if variant else choose(_time_in_turn(candidates, samples))
 
 
 def _samples(stage: Stage, pack_folder: Path) -> list[Feed]:
@@ -81,16 +82,17 @@ def choose(seconds: dict[Path, float]) -> Path:
     return next(path for path, taken in seconds.items() if taken < fastest * WORTHWHILE_SPEEDUP)
 
 
-def _time_in_turn(models: list[Path]) -> dict[Path, float]:
+def _time_in_turn(models: list[Path], samples: list[Feed]) -> dict[Path, float]:
     """Times each model in one thread's CPU time, since by the clock a busy computer picks at random."""
     sessions = {path: runtime.open_session(path, threads=1) for path in models}
-    feed = {
+    ones = {
         port.name: np.ones(
             [size if isinstance(size, int) else 32 for size in port.shape],
             np.int64 if port.type == "tensor(int64)" else np.float32,
         )
         for port in sessions[models[0]].get_inputs()
     }
+    feed = max(filter(None, samples), key=lambda each: sum(map(np.size, each.values())), default=ones)
     best = dict.fromkeys(models, float("inf"))
     for _ in range(TIMED_ROUNDS):
         for path, session in sessions.items():

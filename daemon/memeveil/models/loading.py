@@ -5,16 +5,38 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from memeveil.models import runtime
+from memeveil.models.card_session import CardModel
 from memeveil.models.executor import Executor
-from memeveil.models.manifest import Output, Stage, only_for_topics
+from memeveil.models.manifest import Pixels, Stage, Tokens, one_for_each_model, only_for_topics
 from memeveil.models.model_cache import ModelCache
-from memeveil.models.session import LazySession, OnnxSession, Session
+from memeveil.models.pack import fingerprint
+from memeveil.models.placement import sample_feed
+from memeveil.models.session import LARGEST_BATCH, LazySession, OnnxSession, Session
+
+# On a card: the sizes of batches, and the length that short captions are padded to.
+BATCHES, SHORT_CAPTION = (1, 8, LARGEST_BATCH), 32
 
 
-def open_stage(stage: Stage, pack_folder: Path, model_cache: ModelCache, threads: int) -> OnnxSession:
-    is_heavy = not stage.reads_only(Output)
-    return OnnxSession(
-        model_cache.model_for(stage, pack_folder), threads if is_heavy else 1, is_heavy=is_heavy
+def open_model(stages: Sequence[Stage], pack_folder: Path, model_cache: ModelCache, threads: int) -> Session:
+    """Opens the one model that the stages share, on the device where it is fastest."""
+    stage = stages[0]
+
+    def on_cpu() -> Session:
+        # More threads would only slow a light model, such as a head.
+        return OnnxSession(model_cache.model_for(stage, pack_folder), 1 if stage.reads_stages else threads)
+
+    if (for_card := model_cache.for_card(stage)) is None:
+        return on_cpu()
+    [(port, reads)], model = stage.inputs.items(), for_card.model_for(stage, pack_folder)
+    shapes = [(size, *row) for each in stages for row in _rows_of(each) for size in _batches(model)]
+    fill = reads.masked_id if isinstance(reads, Tokens) else None
+    sample = sample_feed(port, shapes[0], is_tokens=isinstance(reads, Tokens))
+    return model_cache.placement.fastest(
+        CardModel(fingerprint(*stage.model), model.read_bytes, shapes, fill, on_cpu),
+        on_cpu,
+        lambda session: session,
+        lambda session: session.run(sample),
     )
 
 
@@ -24,11 +46,28 @@ def load_executor(
     """Gives each encoder `threads` threads. One that only topics need is opened when it is first run."""
 
     def session_of(stage: Stage) -> Session:
-        open_it = partial(open_stage, stage, pack_folder, model_cache, threads)
+        sharing = [each for each in stages if each.model == stage.model]
+        open_it = partial(open_model, sharing, pack_folder, model_cache, threads)
         return LazySession(open_it) if stage in only_for_topics(stages) else open_it()
 
-    with ThreadPoolExecutor(2) as pool:
-        sessions = {
-            stage.name: each for stage, each in zip(stages, pool.map(session_of, stages), strict=True)
-        }
+    # Devices are compared by the clock, so with a card nothing else may load meanwhile.
+    with ThreadPoolExecutor(1 if runtime.accelerator() else 2) as pool:
+        opened = {stage.model: pool.submit(session_of, stage) for stage in one_for_each_model(stages)}
+    sessions = {stage.name: opened[stage.model].result() for stage in stages}
     return Executor(stages, sessions, pack_folder, model_cache.file_for)
+
+
+def _rows_of(stage: Stage) -> list[runtime.Shape]:
+    [reads] = stage.inputs.values()
+    if isinstance(reads, Pixels):
+        return [(3, reads.size, reads.size)]
+    assert isinstance(reads, Tokens)
+    is_padded = reads.pad_id is not None or reads.length <= SHORT_CAPTION
+    return [(reads.length,)] if is_padded else [(SHORT_CAPTION,), (reads.length,)]
+
+
+def _batches(model: Path) -> Sequence[int]:
+    import onnx  # Slow to import, and the processor does without it.
+
+    [port] = onnx.load_from_string(model.read_bytes()).graph.input
+    return BATCHES if port.type.tensor_type.shape.dim[0].dim_param else [1]

@@ -11,10 +11,14 @@ Sha256 = Annotated[str, Meta(pattern="^[0-9a-f]{64}\\Z")]
 Name = Annotated[str, Meta(pattern="^[a-z][a-z0-9_]*\\Z")]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Threshold = Annotated[float, Meta(gt=0, lt=1)]
+Margin = Annotated[float, Meta(ge=0, le=50)]
 Role = Literal["scores", "estimate", "picture_embedding", "caption_embedding"]
 EMBEDDING_ROLES: dict[str, Role] = {"picture": "picture_embedding", "caption": "caption_embedding"}
 # The output of the scores stage that has a column for each trained topic.
 TOPICS_OUTPUT = "topics"
+# Outputs that the gate's estimate may have: the highest that each category and trained topic could score,
+# and its guess at the picture's embedding.
+CEILINGS_OUTPUT, EMBEDDING_OUTPUT = "ceilings", "picture_embedding"
 
 
 class Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -58,6 +62,8 @@ class Tokens(Entry, frozen=True, tag_field="kind", tag="tokens"):
     length: Annotated[int, Meta(ge=4, le=4096)]
     pad_id: int | None = None
     overlap: int | None = None
+    # A token that the graph ignores. A graphics card pads with it, so that captions can share a batch.
+    masked_id: int | None = None
 
 
 class Output(Entry, frozen=True, tag_field="kind", tag="output"):
@@ -80,6 +86,11 @@ class Stage(Entry, frozen=True):
     role: Role | None = None
 
     @property
+    def model(self) -> tuple[Source, Source | None, Source | None, bool]:
+        """What it runs. Stages that differ only in their inputs share one model in memory."""
+        return self.graph, self.weights, self.adapter, self.quantize
+
+    @property
     def reads_stages(self) -> bool:
         return any(isinstance(feed, Output) for feed in self.inputs.values())
 
@@ -88,8 +99,28 @@ class Stage(Entry, frozen=True):
         """Whether it can run before any text is found."""
         return all(isinstance(feed, Pixels) and not feed.erase_text for feed in self.inputs.values())
 
+    @property
+    def has_fixed_shapes(self) -> bool:
+        """Whether its one input can be brought to a few shapes, as a graphics card needs."""
+        return len(self.inputs) == 1 and all(
+            isinstance(feed, Pixels)
+            or (isinstance(feed, Tokens) and (feed.pad_id, feed.masked_id) != (None, None))
+            for feed in self.inputs.values()
+        )
+
     def reads_only(self, kind: type[Input]) -> bool:
         return all(isinstance(feed, kind) for feed in self.inputs.values())
+
+
+class QuickOcr(Entry, frozen=True):
+    """Models that spare a processor most of the OCR's work."""
+
+    # Says where the detector need look.
+    locator: Source
+    # It reads the middle of a line, this share of its height, at this many pixels.
+    recognizer: Source
+    line_middle: Annotated[float, Meta(ge=0.25, le=1)]
+    line_height: Annotated[int, Meta(ge=8, le=256)]
 
 
 class RapidOcr(Entry, frozen=True, tag_field="engine", tag="rapidocr"):
@@ -98,6 +129,7 @@ class RapidOcr(Entry, frozen=True, tag_field="engine", tag="rapidocr"):
     detect_side: Annotated[int, Meta(ge=32, le=4096)]
     # A line is read at this share of its width.
     squeeze: Annotated[float, Meta(ge=0.25, le=1)] = 1.0
+    quick: QuickOcr | None = None
 
 
 class EasyOcr(Entry, frozen=True, tag_field="engine", tag="easyocr"):
@@ -150,7 +182,9 @@ class Gate(Entry, frozen=True):
 
     stages: Annotated[list[Stage], Meta(min_length=1)]
     # By category, in log-odds: how far under its threshold an estimate must lie to be believed.
-    margins: dict[Name, Annotated[float, Meta(ge=0, le=50)]]
+    margins: dict[Name, Margin] = {}
+    # The same for topics in a person's own words, in deviations. With none, the gate cannot clear those.
+    topic_margin: Margin | None = None
 
 
 class Passages(Entry, frozen=True):
@@ -196,8 +230,10 @@ class Manifest(Entry, frozen=True):
         for point in self.operating_points:
             if point.thresholds.keys() != set(self.categories):
                 raise ValueError("each operating point needs one threshold for each category")
-        if self.gate and self.gate.margins.keys() != set(self.categories):
-            raise ValueError("the gate needs one margin for each category")
+        if self.gate and self.gate.margins and self.gate.margins.keys() != set(self.categories):
+            raise ValueError("the gate needs one margin for each category, or none")
+        if both := self.trained_topics.keys() & set(self.categories):
+            raise ValueError(f"{min(both)} is both a category and a trained topic")
 
     def _check_roles(self) -> None:
         needed: list[Role] = ["scores", *(EMBEDDING_ROLES.values() if self.topics else [])]
@@ -205,6 +241,11 @@ class Manifest(Entry, frozen=True):
         for role, stages in [*places, *([("estimate", self.gate.stages)] if self.gate else [])]:
             if sum(stage.role == role for stage in stages) != 1:
                 raise ValueError(f"exactly one stage must have the role {role}")
+
+
+def one_for_each_model(stages: Sequence[Stage]) -> list[Stage]:
+    """Leaves out each stage that runs the model of an earlier one."""
+    return [stage for at, stage in enumerate(stages) if all(stage.model != e.model for e in stages[:at])]
 
 
 def only_for_topics(stages: Sequence[Stage]) -> list[Stage]:

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock
@@ -13,8 +13,9 @@ from filelock import FileLock
 from memeveil.files import checksum, move_into_place
 from memeveil.models import runtime
 from memeveil.models.errors import ModelError, NotBuilt
-from memeveil.models.manifest import HubFile, Source, Stage, only_for_topics
+from memeveil.models.manifest import HubFile, Source, Stage, one_for_each_model, only_for_topics
 from memeveil.models.pack import fingerprint
+from memeveil.models.placement import Placement
 from memeveil.models.sources import download_weights, fetch
 
 # Raise it when a change to binding or quantization should rebuild what users already have.
@@ -34,16 +35,27 @@ class ModelCache:
     # Whether a missing model is built when it is asked for. That can take far longer than a call may.
     builds: bool = True
 
+    @property
+    def placement(self) -> Placement:
+        return Placement(self.folder / "devices")
+
+    def for_card(self, stage: Stage) -> "ModelCache | None":
+        """Gives the cache of the stage's form for a graphics card, if there is one that could run it."""
+        is_possible = self.variant is None and stage.has_fixed_shapes and runtime.accelerator()
+        return replace(self, variant=HALF) if is_possible else None
+
     def find(self, stage: Stage) -> Path | None:
         wanted = self._variant_for(stage)
-        built = self.folder.glob(f"{self._stem(stage)}.{wanted or '*'}.onnx")
+        built = self.folder.glob(f"*-{_fingerprint(stage)}.{wanted or '*'}.onnx")
         return min((path for path in built if wanted or variant_of(path) not in (FULL, HALF)), default=None)
 
     def unbuilt(self, stages: list[Stage]) -> list[Stage]:
         """Lists the stages to build. A damaged model could load and give wrong scores, so it counts too."""
-        needed = [stage for stage in stages if needs_building(stage)]
+        needed = [stage for stage in one_for_each_model(stages) if needs_building(stage)]
         with ThreadPoolExecutor() as pool:
-            whole = pool.map(_is_whole, map(self.find, needed))
+            whole = pool.map(
+                lambda each: all(_is_whole(form.find(each)) for form in self._forms(each)), needed
+            )
         return [stage for stage, is_whole in zip(needed, whole, strict=True) if not is_whole]
 
     def needed_to_start(self, stages: list[Stage]) -> list[Stage]:
@@ -76,8 +88,11 @@ class ModelCache:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             with FileLock(self.folder / "lock"):
-                self._clear_out(stage)
-                return self.find(stage) or self._build(stage, pack_folder)
+                built = []
+                for form in self._forms(stage):
+                    form._clear_out(stage)
+                    built.append(form.find(stage) or form._build(stage, pack_folder))
+                return built[0]
         except OSError as error:
             raise ModelError(
                 f"Could not write the models to {self.folder}: {error.strerror}. They need 2 GB while they "
@@ -85,12 +100,11 @@ class ModelCache:
             ) from error
 
     def _variant_for(self, stage: Stage) -> str | None:
-        return (self.variant or (HALF if runtime.accelerator() else None)) if stage.quantize else FULL
+        return self.variant if stage.quantize else FULL
 
-    def _stem(self, stage: Stage) -> str:
-        return (
-            f"{stage.name}-{fingerprint(RECIPE, stage.graph, stage.weights, stage.adapter, stage.quantize)}"
-        )
+    def _forms(self, stage: Stage) -> list["ModelCache"]:
+        """The processor's form is always needed: to compare the card with, and to take over from it."""
+        return [self, *filter(None, [self.for_card(stage)])]
 
     def _clear_out(self, stage: Stage) -> None:
         for path in self.folder.glob("*.onnx"):
@@ -108,12 +122,16 @@ class ModelCache:
             built = build_stage(stage, pack_folder, scratch, self._variant_for(stage))
             with built.open("r+b") as file:
                 os.fsync(file.fileno())
-            target = self.folder / f"{self._stem(stage)}.{built.name}"
+            target = self.folder / f"{stage.name}-{_fingerprint(stage)}.{built.name}"
             _checksum_file(target).write_text(checksum(built), encoding="ascii")
             # The rename comes last, so an interrupted build leaves nothing that looks finished.
             return move_into_place(built, target)
         finally:
             shutil.rmtree(scratch)
+
+
+def _fingerprint(stage: Stage) -> str:
+    return fingerprint(RECIPE, *stage.model)
 
 
 def variant_of(model: Path) -> str:

@@ -1,28 +1,32 @@
 """The one place that knows ONNX Runtime's providers and session options."""
 
-from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any, Literal
 
+import numpy as np
 import onnxruntime as ort
 
 from memeveil.computer import has_usable_nvidia_card
-from memeveil.models.errors import DeviceLost, ModelError
+from memeveil.models.errors import ModelError
 
 CPU = "CPUExecutionProvider"
 CUDA = "CUDAExecutionProvider"
-# In order of preference, each with the name that people know and its options.
-ACCELERATORS = {
-    # OCR shapes differ on every call, and an exhaustive search would be repeated for each.
-    CUDA: ("CUDA", {"cudnn_conv_algo_search": "HEURISTIC", "arena_extend_strategy": "kSameAsRequested"}),
-    "DmlExecutionProvider": ("DirectML", {}),
-    # It is slow on shapes that change, so the OCR and the language branch stay on the processor.
-    "CoreMLExecutionProvider": ("CoreML", {"ModelFormat": "MLProgram", "RequireStaticInputShapes": "1"}),
-}
+DIRECTML, COREML = "DmlExecutionProvider", "CoreMLExecutionProvider"
+# In order of preference, each with the name that people know.
+ACCELERATORS = {CUDA: "CUDA", DIRECTML: "DirectML", COREML: "CoreML"}
+VERSION: str = ort.__version__
+# Where a CUDA graph's inputs and outputs stay.
+CARD_MEMORY = "cuda"
 # What a tower's graph calls its first dimension, if it takes several inputs at once.
 BATCH = "batch"
 # One block with room for a strip's largest tile. Only the pages that are touched take memory.
 ARENA = {"initial_chunk_size_bytes": 2**27, "max_dead_bytes_per_chunk": 2**16}
+
+Shape = tuple[int, ...]
+# On a card a model is one session that replays a CUDA graph for each shape, or a session for each shape.
+Form = Literal["graphs", "static"]
 
 _cpu_only = False
 ort.disable_telemetry_events()  # On Windows it ignores ORT_DISABLE_TELEMETRY.
@@ -44,17 +48,26 @@ def accelerator() -> str | None:
 
 
 def _starts(provider: str) -> bool:
-    """Tries a provider. Without its libraries one is still offered, then passed over without a word."""
+    """Tries a real convolution. A provider without its libraries is still offered, and cuDNN loads late."""
     from onnx import parser
 
-    graph = '<ir_version: 8, opset_import: ["": 18]> probe (float[4] x) => (float[4] y) { y = Relu(x) }'
+    graph = """<ir_version: 8, opset_import: ["": 18]>
+        probe (float[1, 8, 9, 9] x, float[8, 8, 3, 3] w) => (float[1, 8, 7, 7] y) { y = Conv(x, w) }"""
     try:
         session = ort.InferenceSession(
-            parser.parse_model(graph).SerializeToString(), _options(1), [provider, CPU]
+            parser.parse_model(graph).SerializeToString(), _options(1), [provider, CPU], enable_fallback=False
+        )
+        [sums] = session.run(
+            None, {port.name: np.ones(port.shape, np.float32) for port in session.get_inputs()}
         )
     except Exception:  # Its errors share no base class.
         return False
-    return provider in session.get_providers()
+    return provider in session.get_providers() and bool(np.allclose(sums, 8 * 3 * 3))
+
+
+def forms_of(provider: str) -> list[Form]:
+    """Lists the better first. A CUDA graph needs every node on the card, which not every model allows."""
+    return ["graphs", "static"] if provider == CUDA else ["static"]
 
 
 def keep_to_cpu() -> None:
@@ -64,22 +77,65 @@ def keep_to_cpu() -> None:
     accelerator.cache_clear()
 
 
-def open_session(model: Path, threads: int = 0, provider: str | None = None) -> ort.InferenceSession:
-    """Loads a model. `threads` 0 means one a core. With no `provider` it runs on the processor."""
+def open_session(model: Path | bytes, threads: int = 0) -> ort.InferenceSession:
+    """Loads a model on the processor. `threads` 0 means one a core."""
     options = _options(threads)
-    if provider:
-        options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
-    else:
-        _share_one_arena(options)
-    if provider != CUDA:
-        options.add_free_dimension_override_by_name(BATCH, 1)
-    providers = [*([(provider, ACCELERATORS[provider][1])] if provider else []), CPU]
+    _share_one_arena(options)
+    options.add_free_dimension_override_by_name(BATCH, 1)
     try:
-        return ort.InferenceSession(str(model), options, providers=providers, enable_fallback=False)
+        return ort.InferenceSession(model, options, providers=[CPU])
     except Exception as error:  # Its errors share no base class.
-        if provider:
-            raise DeviceLost(str(error)) from error
-        raise ModelError(f"{model} cannot be loaded: {error}") from error
+        raise ModelError(
+            f"{model if isinstance(model, Path) else 'A model'} cannot be loaded: {error}"
+        ) from error
+
+
+def open_on_card(
+    model: bytes, provider: str, form: Form, sizes: Mapping[str, int], cache: Path
+) -> ort.InferenceSession:
+    """`sizes` fixes dimensions by their names. `cache` is a folder for this model at these sizes alone."""
+    options = _options(1)
+    for name, size in sizes.items():
+        options.add_free_dimension_override_by_name(name, size)
+    settings: dict[str, Any] = {}
+    if provider == CUDA:
+        # An exhaustive search would be made again at each start, for each shape.
+        settings = {
+            "cudnn_conv_algo_search": "HEURISTIC",
+            "arena_extend_strategy": "kSameAsRequested",
+            "enable_cuda_graph": str(int(form == "graphs")),
+        }
+    elif provider == COREML:
+        cache.mkdir(parents=True, exist_ok=True)
+        settings = {
+            "ModelFormat": "MLProgram",
+            "RequireStaticInputShapes": "1",
+            "ModelCacheDirectory": str(cache),
+        }
+    return ort.InferenceSession(model, options, providers=[(provider, settings), CPU], enable_fallback=False)
+
+
+class CapturedGraph:
+    """One shape of a session. Its first run is captured, and later ones replay that on the same memory."""
+
+    def __init__(self, session: ort.InferenceSession, number: int, sample: np.ndarray) -> None:
+        [port], self._session, self._options = session.get_inputs(), session, ort.RunOptions()
+        self._options.add_run_config_entry("gpu_graph_id", str(number))
+        (uncaptured := ort.RunOptions()).add_run_config_entry("gpu_graph_id", "-1")
+        outputs = session.run(None, {port.name: sample}, uncaptured)
+        self._input, *self._outputs = (
+            ort.OrtValue.ortvalue_from_numpy(each, CARD_MEMORY) for each in (sample, *outputs)
+        )
+        self._binding = session.io_binding()
+        self._binding.bind_ortvalue_input(port.name, self._input)
+        for output, value in zip(session.get_outputs(), self._outputs, strict=True):
+            self._binding.bind_ortvalue_output(output.name, value)
+
+    def __call__(self, batch: np.ndarray) -> Sequence[np.ndarray]:
+        self._input.update_inplace(batch)
+        self._session.run_with_iobinding(self._binding, self._options)
+        # Where the processor stands in for a card, `numpy` does not copy.
+        return [each.numpy().copy() for each in self._outputs]
 
 
 def _options(threads: int) -> ort.SessionOptions:
@@ -97,19 +153,6 @@ def _share_one_arena(options: ort.SessionOptions) -> None:
     options.add_session_config_entry("session.use_env_allocators", "1")
     options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
     options.enable_mem_reuse = False  # It would hold a tensor's memory for a later one of that shape.
-
-
-def provider_of(session: ort.InferenceSession) -> str:
-    """Names what really runs a session: an accelerator leaves out whatever it has no kernel for."""
-    if session.get_providers() == [CPU]:
-        return "CPU"
-    nodes: Counter[str] = Counter()
-    for part in session.get_provider_graph_assignment_info():
-        nodes[part.ep_name] += sum(
-            node.op_type.endswith(("Conv", "Gemm", "MatMul")) for node in part.get_nodes()
-        )
-    busiest = max(nodes, key=nodes.__getitem__, default=CPU)
-    return ACCELERATORS[busiest][0] if busiest in ACCELERATORS else "CPU"
 
 
 def fold_constants(model: Path, target: Path, *, one_at_a_time: bool) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 from collections import OrderedDict
 
-from memeveil.judge.evidence import Evidence, FullScores, Needs
+from memeveil.judge.evidence import Evidence, Needs
 from memeveil.judge.likeness import Likeness, LikenessIndex
 
 CACHE_BYTES = 32 * 2**20
@@ -54,8 +54,7 @@ class EvidenceCache:
 
 
 def _holds_all_of(known: Evidence, new: Evidence) -> bool:
-    has_embeddings = isinstance(new.scores, FullScores) and new.scores.embeddings is not None
-    return known.scores.meets(Needs(embeddings=has_embeddings))
+    return known.scores.meets(Needs(embeddings=new.scores.embeddings is not None))
 
 
 def _is_smaller_copy(copy: Likeness, original: Likeness) -> bool:

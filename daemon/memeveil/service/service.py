@@ -110,11 +110,12 @@ class Service:
         key = content_hash(files)
         while True:
             pack = self.pack
+            await self._embed_topics(viewer.profile)
             evidence = await self.evidence.of(
                 key, files, priority, self._needs(viewer), private=viewer.private
             )
             await self._embed_topics(viewer.profile)
-            # The pack or the settings may have changed during either wait.
+            # The pack or the settings may have changed during any wait.
             if pack is self.pack and evidence.scores.meets(self._needs(viewer)):
                 return self._recorded_verdict(key, evidence, viewer, files)
 
@@ -207,7 +208,7 @@ class Service:
         return Rules(self.pack, self.household.profile(viewer.profile), viewer.site)
 
     def _needs(self, viewer: Viewer) -> Needs:
-        return self._rules(viewer).needs(thorough=viewer.thorough)
+        return self._rules(viewer).needs(self.evidence.topics, thorough=viewer.thorough)
 
     async def _embed_topics(self, name: str) -> None:
         # The profile may change during a wait, and a verdict must match the revision that it carries.

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from types import MappingProxyType
 
 from memeveil.judge.errors import Unjudgeable
-from memeveil.judge.evidence import Estimate, Evidence, FullScores, Needs, Question, Scores
+from memeveil.judge.evidence import Evidence, FullScores, Needs, Question, Scores
 from memeveil.judge.topics import Topic
 from memeveil.models.pack import Pack
 from memeveil.policy.decide import TOPIC, Decision, Label, against_threshold, decide
@@ -32,26 +33,31 @@ class Rules:
         """Those that must be embedded, for the topics that the pack was not trained on."""
         return [phrase for topic in self.profile.topics for phrase in self._phrases_of(topic)]
 
-    def needs(self, *, thorough: bool = False) -> Needs:
-        """Says what evidence will do. The gate knows nothing of topics, and `thorough` shuts it too."""
-        use_gate = not (thorough or self.profile.topics)
-        return Needs(self.thresholds if use_gate else None, embeddings=bool(self.phrases))
+    def needs(self, embedded: Mapping[str, Topic] = MappingProxyType({}), *, thorough: bool = False) -> Needs:
+        """Says what evidence will do. `thorough` shuts the gate, as does a phrase that is not embedded."""
+        if thorough or not embedded.keys() >= set(self.phrases):
+            return Needs(embeddings=bool(self.phrases))
+        trained = self.pack.manifest.trained_topics
+        thresholds = self.thresholds | {
+            topic: trained[topic] for topic in self.profile.topics if topic in trained
+        }
+        return Needs(thresholds, bool(self.phrases), tuple(embedded[phrase] for phrase in self.phrases))
 
     def scores(self, copies: Sequence[Evidence], embedded: Mapping[str, Topic]) -> Scores:
         """Gives the highest scores of an image, which comes first, and its larger copies.
 
         A copy's estimate never counts, and the image's own only if there are no full scores at all.
         """
-        full = [(each.scores, each.caption) for each in copies if isinstance(each.scores, FullScores)]
-        if not full and isinstance(estimate := copies[0].scores, Estimate):
-            return dict(estimate.guesses)
-        scores = {name: max(each.categories[name] for each, _ in full) for name in full[0][0].categories}
+        seen = [each for each in copies if isinstance(each.scores, FullScores)] or copies[:1]
+        scores = {
+            name: max(each.scores.categories[name] for each in seen) for name in seen[0].scores.categories
+        }
         for topic in self.profile.topics:
             if threshold := self.pack.manifest.trained_topics.get(topic):
-                score = against_threshold(max(each.topics[topic] for each, _ in full), threshold)
+                score = against_threshold(max(each.scores.topics[topic] for each in seen), threshold)
             else:
                 matchers = [embedded[phrase] for phrase in phrases_of(topic)]
-                score = max(one.score(each.embeddings or {}, text) for one in matchers for each, text in full)
+                score = max(one.score(each.embeddings, each.caption) for one in matchers for each in seen)
             scores[TOPIC + topic] = score
         return scores
 

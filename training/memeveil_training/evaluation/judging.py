@@ -94,7 +94,9 @@ class Viewer:
         try:
             file = image()
             for name in settings:
-                needs = replace(self._rules[name].needs(thorough=name == SCAN), embeddings=embeddings)
+                needs = replace(
+                    self._rules[name].needs(self._topics, thorough=name == SCAN), embeddings=embeddings
+                )
                 if evidence is None or not evidence.scores.meets(needs):
                     evidence = self._judge.judge([file], needs)
                 outcomes[name] = self._outcome(evidence, self._rules[name])

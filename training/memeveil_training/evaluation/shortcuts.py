@@ -94,5 +94,5 @@ def _together(run: Evaluation) -> Section:
 def _unnarrowed(pack: Pack) -> Pack:
     ocr = pack.manifest.ocr
     if isinstance(ocr, RapidOcr):
-        ocr = msgspec.structs.replace(ocr, squeeze=1.0)
+        ocr = msgspec.structs.replace(ocr, squeeze=1.0, quick=None)
     return Pack(pack.folder, msgspec.structs.replace(pack.manifest, ocr=ocr))

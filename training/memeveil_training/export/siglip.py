@@ -1,5 +1,7 @@
 """SigLIP's two towers."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 from transformers import SiglipModel
@@ -16,10 +18,11 @@ TOKENIZER = HubFile(
     "tokenizer.json", "c6e405cb7c670d56636a9402c81023a55bc6c3c53d89cf02b92f5c5005bfe920", REPO, REVISION
 )
 PIXELS = Pixels(size=224, mean=(0.5, 0.5, 0.5), std=(0.5, 0.5, 0.5))
+PATCH = 16
 TOKENS = Tokens(TOKENIZER, length=64, pad_id=1)
 
 
-class _UnitEmbedding(torch.nn.Module):
+class _CaptionEmbedding(torch.nn.Module):
     def __init__(self, tower: torch.nn.Module) -> None:
         super().__init__()
         self.tower = tower
@@ -29,8 +32,39 @@ class _UnitEmbedding(torch.nn.Module):
         return torch.nn.functional.normalize(self.tower(inputs).pooler_output, dim=-1)
 
 
+class _PictureEmbedding(torch.nn.Module):
+    """The picture tower, for squares of its own size or smaller."""
+
+    def __init__(self, tower: Any) -> None:
+        super().__init__()
+        self.tower = tower
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        tower, full = self.tower, PIXELS.size // PATCH
+        patches = tower.embeddings.patch_embedding(pixels).permute(0, 2, 3, 1)
+        # A smaller picture goes in the grid's last corner. The tower keeps its working notes at a few places
+        # on the right edge, and interpolated positions would blur those away.
+        first = full - patches.shape[1]
+        positions = tower.embeddings.position_embedding.weight.reshape(full, full, -1)[first:, first:]
+        states = tower.encoder(inputs_embeds=(patches + positions).flatten(1, 2)).last_hidden_state
+        return torch.nn.functional.normalize(self._pooled(tower.post_layernorm(states)), dim=-1)
+
+    def _pooled(self, states: Tensor) -> Tensor:
+        """Computes the tower's attention pooling. Its one query is fixed, so no token needs projecting."""
+        head, width = self.tower.head, states.shape[-1]
+        attention = head.attention
+        weights = attention.in_proj_weight.reshape(3, attention.num_heads, -1, width)
+        biases = attention.in_proj_bias.reshape(3, attention.num_heads, -1, 1)
+        query = weights[0] @ head.probe.reshape(width, 1) + biases[0]
+        keys = (query * weights[1]).sum(dim=1) / attention.head_dim**0.5
+        attended = (keys @ states.mT).softmax(dim=-1) @ states
+        pooled = attention.out_proj((weights[2] @ attended[..., None] + biases[2]).flatten(1))[:, None]
+        embedding: Tensor = (pooled + head.mlp(head.layernorm(pooled)))[:, 0]
+        return embedding
+
+
 def siglip_tower(side: Side) -> Tower:
     model = SiglipModel.from_pretrained(REPO, revision=REVISION, attn_implementation="eager")
     if side == "picture":
-        return Tower(_UnitEmbedding(model.vision_model), PIXELS, WEIGHTS)
-    return Tower(_UnitEmbedding(model.text_model), TOKENS, WEIGHTS)
+        return Tower(_PictureEmbedding(model.vision_model), PIXELS, WEIGHTS, patch=PATCH)
+    return Tower(_CaptionEmbedding(model.text_model), TOKENS, WEIGHTS)

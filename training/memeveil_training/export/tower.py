@@ -30,6 +30,8 @@ class Tower:
     reads: Pixels | Tokens
     checkpoint: HubFile | None
     quantize: bool = True
+    # With this, it also takes smaller squares whose side is a multiple of it.
+    patch: int = 0
 
 
 def hub_file(repo: str, file: str, revision: str | None = None) -> HubFile:
@@ -38,21 +40,25 @@ def hub_file(repo: str, file: str, revision: str | None = None) -> HubFile:
     return HubFile(file, checksum(path), repo, path.parent.name)
 
 
-def export_tower(tower: Tower, folder: Path, name: str = "") -> Stage:
+def export_tower(tower: Tower, folder: Path) -> Stage:
     if (count := sum(weight.numel() for weight in tower.module.parameters())) > MOST_WEIGHTS:
         raise TrainingError(f"A pack's stage holds {MOST_WEIGHTS:,} weights at most, and this has {count:,}.")
     reads, free = tower.reads, {0: torch.export.Dim(BATCH, min=1, max=LARGEST_BATCH)}
     if isinstance(reads, Pixels):
         side, inputs = "picture", {"pixels": torch.zeros(2, 3, reads.size, reads.size)}
+        if tower.patch:
+            free[2] = free[3] = tower.patch * torch.export.Dim(
+                "patches", min=2, max=reads.size // tower.patch
+            )
     else:
         side, inputs = "caption", {"tokens": torch.full((2, reads.length), 5)}
         if reads.pad_id is None:
             free[1] = torch.export.Dim("length", min=2, max=reads.length)
     module = tower.module.cpu()
     downloaded = _unchanged(module, tower.checkpoint) if tower.checkpoint else {}
-    graph = export_graph(module, inputs, folder / f"{name or side}.onnx", downloaded, [free])
+    graph = export_graph(module, inputs, folder / f"{side}.onnx", downloaded, [free])
     weights = tower.checkpoint if downloaded else None
-    return Stage(name or side, graph, dict.fromkeys(inputs, reads), weights, quantize=tower.quantize)
+    return Stage(side, graph, dict.fromkeys(inputs, reads), weights, quantize=tower.quantize)
 
 
 def _unchanged(module: nn.Module, checkpoint: HubFile) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Reads captions with EasyOCR, for a pack that asks for it."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image
@@ -12,6 +13,8 @@ from memeveil.models.manifest import EasyOcr
 
 
 class EasyEngine:
+    lines_at_once = 1
+
     def __init__(self, spec: EasyOcr) -> None:
         try:
             import easyocr
@@ -21,6 +24,7 @@ class EasyEngine:
             ) from error
         try:
             on_gpu = runtime.accelerator() == runtime.CUDA
+            self.providers = {"CUDA" if on_gpu else "CPU"}
             self._reader = easyocr.Reader(spec.languages, gpu=on_gpu, verbose=False)
         except OSError as error:
             raise ModelError(
@@ -36,7 +40,10 @@ class EasyEngine:
         corners = [[(x0, y0), (x1, y0), (x1, y1), (x0, y1)] for x0, x1, y0, y1 in level]
         return np.array([*corners, *tilted], np.float32).reshape(-1, 4, 2)
 
-    def recognize(self, line: Image.Image) -> Recognition:
+    def recognize(self, lines: Sequence[Image.Image]) -> list[Recognition]:
+        return [*map(self._read, lines)]
+
+    def _read(self, line: Image.Image) -> Recognition:
         """EasyOCR's confidence is low even for good readings, so whatever it reads counts as read."""
         text = " ".join(self._reader.recognize(np.asarray(line.convert("L")), detail=0, reformat=False))
         words = [

@@ -1,5 +1,6 @@
 """What an OCR engine does, and which ones there are."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -7,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from memeveil.models.manifest import Ocr, RapidOcr
+from memeveil.models.placement import Placement
 
 
 class Recognition(NamedTuple):
@@ -16,21 +18,25 @@ class Recognition(NamedTuple):
 
 
 class Engine(Protocol):
+    # The devices that it runs on, and how many lines `recognize` is best given.
+    providers: set[str]
+    lines_at_once: int
+
     def overview_scale(self, size: tuple[int, int]) -> float:
         """Gives the scale at which it first looks at an image of that size."""
 
     def detect(self, image: Image.Image, scale: float) -> np.ndarray:
         """Gives four corners for each piece of text, in pixels, clockwise from its top left."""
 
-    def recognize(self, line: Image.Image) -> Recognition: ...
+    def recognize(self, lines: Sequence[Image.Image]) -> list[Recognition]: ...
 
 
-def load_engine(spec: Ocr, pack_folder: Path, threads: int) -> Engine:
+def load_engine(spec: Ocr, pack_folder: Path, threads: int, placement: Placement) -> Engine:
     # Both are slow to import, which can pass while other models load.
     if isinstance(spec, RapidOcr):
         from memeveil.judge.ocr.rapid_engine import RapidEngine
 
-        return RapidEngine(spec, pack_folder, threads)
+        return RapidEngine(spec, pack_folder, threads, placement)
     from memeveil.judge.ocr.easy_engine import EasyEngine
 
     return EasyEngine(spec)

@@ -1,5 +1,6 @@
 """A line of text that has been found and read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,21 +28,6 @@ class Line:
     # In pixels: the top left as it is read, then the top right, bottom right and bottom left.
     quad: np.ndarray
     recognition: Recognition
-
-    @classmethod
-    def read(cls, engine: Engine, pixels: np.ndarray, quad: np.ndarray) -> "Line":
-        """Straightens what is inside `quad`, and reads it."""
-        length, height = map(round, size_of(quad))
-        straight = np.array([(0, 0), (length, 0), (length, height), (0, height)], np.float32)
-        transform = cv2.getPerspectiveTransform(quad.astype(np.float32), straight)
-        crop = cv2.warpPerspective(
-            pixels, transform, (length, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
-        )
-        line = cls(quad, engine.recognize(image := Image.fromarray(crop)))
-        if len(line.text) < CROWDED * line.squares or line.recognition.confidence >= SURE:
-            return line
-        wider = engine.recognize(image.resize((round(STRETCH * length), height)))
-        return cls(quad, wider) if wider.confidence > line.recognition.confidence else line
 
     @cached_property
     def text(self) -> str:
@@ -77,3 +63,30 @@ class Line:
         """Gives the corners of a stretch of it, between two shares of its length."""
         left, right = self.quad[[0, 0, 3, 3]], self.quad[[1, 1, 2, 2]]
         return np.asarray(left + (right - left) * np.array([[start], [end], [end], [start]]))
+
+
+def read_lines(engine: Engine, pixels: np.ndarray, quads: Sequence[np.ndarray]) -> list[Line]:
+    """Reads what is inside each quad: all in one call of the engine, and the crowded ones in a second."""
+    crops = [straightened(pixels, quad) for quad in quads]
+    lines = [*map(Line, quads, engine.recognize(crops))]
+    stretched = {
+        at: crop.resize((round(STRETCH * crop.width), crop.height))
+        for at, (line, crop) in enumerate(zip(lines, crops, strict=True))
+        if len(line.text) >= CROWDED * line.squares and line.recognition.confidence < SURE
+    }
+    for at, wider in zip(
+        stretched, engine.recognize([*stretched.values()]) if stretched else [], strict=True
+    ):
+        if wider.confidence > lines[at].recognition.confidence:
+            lines[at] = Line(quads[at], wider)
+    return lines
+
+
+def straightened(pixels: np.ndarray, quad: np.ndarray) -> Image.Image:
+    length, height = map(round, size_of(quad))
+    straight = np.array([(0, 0), (length, 0), (length, height), (0, height)], np.float32)
+    transform = cv2.getPerspectiveTransform(quad.astype(np.float32), straight)
+    crop = cv2.warpPerspective(
+        pixels, transform, (length, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+    )
+    return Image.fromarray(crop)

@@ -7,10 +7,18 @@ This leans on the layout of the one version that is pinned.
 import importlib.util
 import sys
 
+import numpy as np
+
 _PACKAGE = "rapidocr.ch_ppocr_det"
 if _PACKAGE not in sys.modules and (_spec := importlib.util.find_spec(_PACKAGE)):
     sys.modules[_PACKAGE] = importlib.util.module_from_spec(_spec)  # Registered, and never run.
 
 from rapidocr.ch_ppocr_det.utils import DBPostProcess  # noqa: E402
 
-__all__ = ["DBPostProcess"]
+__all__ = ["DBPostProcess", "as_input"]
+
+
+def as_input(pixels: np.ndarray) -> np.ndarray:
+    """Turns RGB pixels into a batch of one, as its models take it."""
+    blue_first = pixels[:, :, ::-1].transpose(2, 0, 1)[None]
+    return np.ascontiguousarray(blue_first, np.float32) / 127.5 - 1

@@ -11,12 +11,13 @@ from memeveil.judge.effort import Effort
 from memeveil.judge.errors import Unjudgeable
 from memeveil.judge.ocr.engine import Engine
 from memeveil.judge.ocr.levelling import angle_to_try, found_turned, legible_letters
-from memeveil.judge.ocr.lines import Line, size_of
+from memeveil.judge.ocr.lines import Line, read_lines, size_of
 from memeveil.judge.ocr.orientation import lengthwise, righted
 from memeveil.judge.ocr.small_print import find_small_print, merged
 
+Quads = Sequence[np.ndarray]
 # As `map`, perhaps on several threads.
-Spread = Callable[[Callable[[np.ndarray], Line], Iterable[np.ndarray]], Iterable[Line]]
+Spread = Callable[[Callable[[Quads], list[Line]], Iterable[Quads]], Iterable[list[Line]]]
 
 
 class Reader:
@@ -38,14 +39,18 @@ class Reader:
         """Gives the lines of the text that `find` found, with those that cannot be read."""
         if not len(quads):
             return []
-        read_line = partial(Line.read, self._engine, np.asarray(image))
+        read_together, at_once = (
+            partial(read_lines, self._engine, np.asarray(image)),
+            self._engine.lines_at_once,
+        )
 
-        def read_lines(chosen: Sequence[np.ndarray]) -> list[Line]:
+        def read_some(chosen: Quads) -> list[Line]:
             self._effort.add(squares_of_text=sum(length / height for length, height in map(size_of, chosen)))
-            return list(self._spread(read_line, chosen))
+            batches = [chosen[at : at + at_once] for at in range(0, len(chosen), at_once)]
+            return [line for batch in self._spread(read_together, batches) for line in batch]
 
         def read_all(found: np.ndarray) -> list[Line]:
-            return righted(read_lines([lengthwise(quad) for quad in found]), read_lines)
+            return righted(read_some([lengthwise(quad) for quad in found]), read_some)
 
         lines = read_all(quads)
         if (degrees := angle_to_try(lines)) is not None:

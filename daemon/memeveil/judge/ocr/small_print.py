@@ -6,6 +6,7 @@ from PIL import Image
 
 from memeveil.judge.effort import Effort
 from memeveil.judge.ocr.engine import Engine
+from memeveil.judge.ocr.locating import rectangles_over
 from memeveil.judge.ocr.strokes import edge_strength, rows_of
 from memeveil.models.preprocess import NO_TEXT
 
@@ -50,15 +51,9 @@ def _patches(rows: np.ndarray, size: tuple[int, int]) -> list[tuple[tuple[int, i
         across, down = 5 * height, height + GRID
         corners = np.array([x - across, y - down, x + width + across, y + height + down]) // GRID
         cv2.rectangle(mask, corners[:2].tolist(), corners[2:].tolist(), [1], cv2.FILLED)
-    while True:
-        boxes = cv2.connectedComponentsWithStats(mask)[2][1:].tolist()
-        if all(area == width * height for _, _, width, height, area in boxes):
-            break
-        for x, y, width, height, _ in boxes:
-            mask[y : y + height, x : x + width] = 1
     patches = []
-    for x, y, width, height, _ in boxes:
-        patch = GRID * x, GRID * y, min(size[0], GRID * (x + width)), min(size[1], GRID * (y + height))
+    for left, top, right, bottom in rectangles_over(mask):
+        patch = GRID * left, GRID * top, min(size[0], GRID * right), min(size[1], GRID * bottom)
         inside = ((rows[:, :2] >= patch[:2]) & (rows[:, :2] < patch[2:])).all(axis=1)
         patches.append((patch, float(np.quantile(rows[inside, 3], 0.3))))
     return patches

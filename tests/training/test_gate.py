@@ -1,0 +1,28 @@
+"""The gate's estimator, around a made-up head."""
+
+import numpy as np
+import pytest
+import torch
+
+from memeveil_training.gate import COVERED, Estimator
+
+
+class Head(torch.nn.Module):
+    """Like the real one, it ignores a picture until something in it stands out."""
+
+    def forward(self, picture, logits):
+        return (logits + 4 * (picture[:, :1] - 2).relu()).sigmoid(), (logits + picture[:, 1:2]).sigmoid()
+
+
+@pytest.mark.parametrize(("spread", "least", "most"), [(1, COVERED - 0.02, COVERED + 0.008), (2, 0.999, 1)])
+def test_ceilings_are_above_nearly_all_true_scores(spread, least, most):
+    rng = np.random.default_rng(0)
+    model = Estimator(Head(), rng.normal(0.5, 1, size=(512, 2)), spread)
+    glances, logits = torch.tensor(rng.normal(size=(1500, 1, 2))).float(), torch.tensor([[-3.0], [1.0]])
+    covered = []
+    for glance in glances:
+        *_, ceilings, _picture = model(glance, logits)
+        true = torch.cat(Head()(glance + torch.tensor(rng.normal(0.5, 1, size=(1, 2))), logits), dim=1)
+        covered.append((true <= ceilings + 1e-6).numpy())
+    by_window_and_score = np.mean(covered, axis=0)
+    assert by_window_and_score.min() >= least and by_window_and_score[0, 1] <= most
