@@ -36,9 +36,7 @@ def ensure_browsers() -> None:
     if packages and shutil.which("apt-get"):
         install_with_apt([*packages, *WITHOUT_PROGRAMS])
     if not find("geckodriver") and shutil.which("micromamba"):
-        run_step(
-            "micromamba", "create", "-y", "-p", str(GECKODRIVER_PREFIX), "-c", "conda-forge", "geckodriver"
-        )
+        install_from_conda_forge(GECKODRIVER_PREFIX, "geckodriver")
     if missing := [name for name in PROGRAMS if not find(name)]:
         raise SystemExit(
             f"The browser tests need Linux with these on PATH: {', '.join(missing)}. Install them with your "
@@ -53,6 +51,10 @@ def install_with_apt(packages: list[str]) -> None:
     apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
     run_step(*apt, "update")
     run_step(*apt, "install", "-y", "--no-install-recommends", *packages)
+
+
+def install_from_conda_forge(prefix: Path, *wanted: str) -> None:
+    run_step("micromamba", "create", "-y", "-q", "-p", str(prefix), "-c", "conda-forge", *wanted)
 
 
 def _install_node_packages() -> None:

@@ -1,12 +1,23 @@
 """Installs all that the checks need, then runs them: `python3 installer/check.py`."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-from browsers import ensure_browsers
+from browsers import ensure_browsers, install_from_conda_forge
 from environment import ROOT, ensure_test_environment
 from wine import ensure_wine
+
+
+def _workflow_checks() -> list[list[str]]:
+    actionlint = ROOT / ".tools" / "actionlint" / "bin" / "actionlint"
+    if not actionlint.exists():
+        if not shutil.which("micromamba"):
+            print("Without micromamba there is no actionlint, so the workflow is not checked.")
+            return []
+        install_from_conda_forge(actionlint.parents[1], "actionlint")
+    return [[str(actionlint), *map(str, ROOT.glob(".github/workflows/*.yml"))]]
 
 
 def main() -> int:
@@ -21,6 +32,7 @@ def main() -> int:
         [str(Path(python).with_name("lint-imports")), "--no-cache"],
         ["npm", "run", "lint"],
         ["npm", "run", "types"],
+        *_workflow_checks(),
         [python, "-m", "pytest", "-q"],
     ]
     failed = []

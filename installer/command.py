@@ -6,6 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from environment import move_into_place
 from program import Installed, Program
 
 if sys.platform == "win32":
@@ -15,7 +16,8 @@ if sys.platform == "win32":
 
     def add_command(program: Program, installed: Installed) -> None:
         (folder := program.folder / "bin").mkdir(exist_ok=True)
-        shutil.copy(installed.python.with_name("memeveil.exe"), folder)
+        shutil.copy(installed.python.with_name("memeveil.exe"), draft := folder / "memeveil.part")
+        move_into_place(draft, folder / "memeveil.exe")
         _set_on_path(str(folder), wanted=True)
 
     def remove_command(program: Program) -> None:

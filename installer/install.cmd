@@ -2,10 +2,9 @@
 rem Installs, upgrades or removes memeveil on Windows. It gets uv, which gets Python, which does the rest.
 setlocal
 set "RESULT=1"
-rem uv does not start on Windows 8.1 or older, which call themselves 5.x or 6.x.
-for /f "tokens=2 delims=[" %%v in ('ver') do for /f "tokens=2 delims=. " %%m in ("%%v") do set "MAJOR=%%m"
-if "%MAJOR%"=="5" goto old
-if "%MAJOR%"=="6" goto old
+rem uv does not start on Windows 8.1 or older, whose version is 6.x.
+ver | "%SystemRoot%\System32\find.exe" " 6." >nul
+if not errorlevel 1 goto old
 if not exist "%~dp0install.py" goto packed
 
 set "TOOLS=%TEMP%\memeveil-%RANDOM%%RANDOM%"

@@ -61,6 +61,8 @@ def remove(_arguments: Namespace) -> None:
     remove_tree(program.folder)
     for name in ("models", "scans"):
         shutil.rmtree(Path(status["cache"], name), ignore_errors=True)
+    with suppress(OSError):  # On Windows it is inside the data folder.
+        Path(status["cache"]).rmdir()
     if may_delete(data := Path(status["data"])):
         for file in (path for name in DATA_FILES for path in data.glob(name)):
             file.unlink()

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from browsers import ensure_browsers, install_with_apt, run_step
+from browsers import ensure_browsers, install_from_conda_forge, install_with_apt, run_step
 from environment import ROOT, ensure_test_environment
 
 TOOLS = ROOT / ".tools" / "windows"
@@ -17,6 +17,8 @@ LINKER = "x86_64-w64-mingw32-ld"
 PACKAGES = ["wine", "wine64", "binutils-mingw-w64-x86-64"]
 # Libraries written in Rust ask it for random bytes, and Wine 8 lacks it.
 RANDOM_DLL = "LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
+# Wine 8 lacks that call, and without it shutil copies a file by reading it.
+WITHOUT_COPY_FILE_2 = "import _winapi\ndel _winapi.CopyFile2\n"
 
 
 def ensure_wine(python: Path) -> str | None:
@@ -37,11 +39,11 @@ def ensure_wine(python: Path) -> str | None:
 def _install_windows_tools(python: Path) -> None:
     shutil.rmtree(TOOLS, ignore_errors=True)
     home = TOOLS / "python"
-    conda = ["--platform", "win-64", "-c", "conda-forge", "python=3.12"]
-    run_step("micromamba", "create", "-y", "-q", "-p", str(home), *conda)
+    install_from_conda_forge(home, "--platform", "win-64", "python=3.12")
     # Its call to WMI aborts in Wine 8. And its C++ runtime would hide that an install must bring one.
     for path in [home / "DLLs" / "_wmi.pyd", *home.rglob("msvcp140*.dll")]:
         path.unlink()
+    (home / "Lib" / "sitecustomize.py").write_text(WITHOUT_COPY_FILE_2)
     for_windows = ["--python", str(python), "--python-platform", "windows", "--target", str(TOOLS / "uv")]
     run_step(str(python), "-m", "uv", "pip", "install", "-q", *for_windows, "uv")
     (exports := TOOLS / "random.def").write_text(RANDOM_DLL)

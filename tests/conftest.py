@@ -1,4 +1,5 @@
 import socket
+import sys
 from contextlib import ExitStack, closing
 
 import pytest
@@ -17,10 +18,31 @@ from tests.support.fast_judge import FAST_PACK, FastJudge
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+# They drive Linux's browsers, desktop, mounts and fonts, or need the training extras.
+LINUX_ONLY = [
+    *("browser", "windows", "training", "test_pack_round_trip.py", "desktop/test_tray.py"),
+    *("installer/test_family.py", "installer/test_install.py", "installer/test_personal.py"),
+    *("judge/test_layouts.py", "judge/test_unread.py"),
+]
+collect_ignore = [] if sys.platform == "linux" else LINUX_ONLY
+
+
+def pytest_addoption(parser):
+    parser.addoption("--whole", action="store_true", help="also run the whole of Wine, and a whole release")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--whole"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("whole")])
+        items[:] = [item for item in items if not item.get_closest_marker("whole")]
+
 
 @pytest.fixture(scope="session")
 def real_judge():
-    return Judge.load(Pack.open(), ModelCache(SHARED_MODELS))
+    pack, model_cache = Pack.open(), ModelCache(SHARED_MODELS)
+    for stage in pack.manifest.every_stage:  # Also those for topics, which a first run leaves for later.
+        model_cache.model_for(stage, pack.folder)
+    return Judge.load(pack, model_cache)
 
 
 @pytest.fixture

@@ -18,13 +18,14 @@ from tests.support.client import Client, Page, secret_of
 from tests.support.daemon import PIN, Daemon, memeveil
 from tests.support.fast_judge import CRASH
 from tests.support.memes import captioned
+from tests.support.systems import HAS_MODES
 
 
 @pytest.fixture
 def small_disk(tmp_path):
     (disk := tmp_path / "disk").mkdir()
-    if subprocess.call(["mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", disk]):
-        pytest.skip("mounting a small disk needs root")
+    if sys.platform != "linux" or subprocess.call(["mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", disk]):
+        pytest.skip("mounting a small disk needs root on Linux")
     yield disk
     subprocess.check_call(["umount", "--lazy", disk])
 
@@ -122,7 +123,7 @@ async def test_secrets_are_the_owners_alone_and_the_logs_hold_nothing_of_a_reque
     logs = (tmp_path / diagnostics.FILE_NAME).read_text() + (tmp_path / "output.txt").read_text()
     assert "worker was stopped" in logs and not [each for each in [*secrets, "private"] if each in logs]
     for pattern in ("memeveil.*", "daemon.json", "extensions/*/pairing.json"):
-        assert {path.stat().st_mode & 0o777 for path in tmp_path.glob(pattern)} == {0o600}
+        assert not HAS_MODES or {path.stat().st_mode & 0o777 for path in tmp_path.glob(pattern)} == {0o600}
 
 
 def test_the_log_rotates_and_leaves_out_what_errors_say(tmp_path, monkeypatch):

@@ -6,6 +6,7 @@ import pytest
 from memeveil.cli.doctor import check_runtime
 from tests.support.daemon import Daemon, memeveil
 from tests.support.memes import ABUSIVE, KIND, draw_meme, encoded
+from tests.support.systems import linux_only
 
 
 def test_a_taken_port_says_what_to_do(tmp_path):
@@ -24,6 +25,7 @@ def test_no_network_on_the_first_run_says_what_to_do(tmp_path, closed_port, comm
     assert "needs the internet" in done.stderr and "Traceback" not in done.stderr
 
 
+@linux_only
 def test_the_port_is_remembered_and_a_second_start_opens_the_settings(tmp_path):
     with Daemon(tmp_path) as daemon:
         port = daemon.port
@@ -42,7 +44,7 @@ def test_pairing_before_any_start_says_to_start(tmp_path):
     assert done.returncode == 2 and "memeveil run" in done.stderr
 
 
-async def test_the_real_daemon_judges_explains_and_takes_corrections(tmp_path):
+async def test_the_real_daemon_judges_explains_and_takes_corrections(tmp_path, real_judge):
     abusive, kind = draw_meme(ABUSIVE), draw_meme(KIND)
     with Daemon(tmp_path, fast=False) as daemon:
         async with aiohttp.ClientSession() as session:

@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.daemon import memeveil, share_models
 from tests.support.memes import ABUSIVE, KIND, draw_meme, encoded
+from tests.support.systems import posix_only
 
 
 @pytest.fixture
@@ -30,6 +31,7 @@ def archive(tmp_path):
     return folder.parent
 
 
+@posix_only
 def test_each_file_gets_one_line_and_bad_ones_do_not_stop_the_rest(home, archive, closed_port):
     # With the hub unreachable, which shows that later runs work offline.
     hub = f"http://127.0.0.1:{closed_port}"
@@ -52,6 +54,7 @@ def test_each_file_gets_one_line_and_bad_ones_do_not_stop_the_rest(home, archive
     assert not (home / "memeveil.sqlite").exists()
 
 
+@posix_only
 def test_the_table_keeps_names_as_text_and_gives_reasons(home, archive):
     printed = memeveil(home, "scan", "--explain", archive).stdout
     assert "[red]kind\\x1b[2J.png" in printed and "\x1b" not in printed

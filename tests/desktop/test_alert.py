@@ -1,13 +1,11 @@
 import socket
-import sys
-
-import pytest
 
 from memeveil.desktop.alert import dialog_commands
 from tests.support.daemon import memeveil
+from tests.support.systems import linux_only
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it stands in for one of Linux's dialogs")
+@linux_only
 def test_a_failure_with_no_console_is_shown_and_kept(tmp_path):
     (dialog := tmp_path / "zenity").write_text(f'#!/bin/sh\necho "$@" > {tmp_path}/shown\n')
     dialog.chmod(0o755)

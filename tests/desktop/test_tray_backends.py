@@ -11,6 +11,7 @@ import pytest
 
 from memeveil.desktop import tray
 from memeveil.desktop.remote import NotRunning
+from tests.support.systems import linux_only
 
 READY = {
     "state": "ready",
@@ -99,6 +100,7 @@ def test_on_windows_the_menu_is_built_as_it_opens_and_keeps_an_ampersand(open_tr
     assert threads == {threading.current_thread()}
 
 
+@linux_only
 def test_on_xorg_the_icon_may_be_shown_before_the_loop_has_begun(open_tray, monkeypatch):
     display = MagicMock()
     monkeypatch.setattr(importlib.import_module("Xlib.display"), "Display", lambda: display)

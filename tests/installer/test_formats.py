@@ -17,6 +17,7 @@ from PIL import Image
 from installer.policies import Policies
 from installer.services import Launchd, TaskScheduler
 from memeveil.desktop.entries import application_bundle, desktop_entry, launch_agent
+from tests.support.systems import linux_only
 
 COMMAND = ['/home/o\'neil & "co"/100% $HOME\\/python', "-m", "memeveil"]
 POLICIES = Policies("20000-abcd", "a" * 32, "b" * 32, 'https://example.org/"signed".xpi')
@@ -32,6 +33,7 @@ LAUNCHD_KEYS = {
 }
 
 
+@linux_only
 def test_a_desktop_entry_keeps_any_path_whole(tmp_path):
     (entry := tmp_path / "memeveil.desktop").write_bytes(desktop_entry(COMMAND, Path("/icon.png")))
     subprocess.run(["desktop-file-validate", entry], check=True)

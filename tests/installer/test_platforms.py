@@ -13,6 +13,7 @@ from packaging.requirements import Requirement
 
 from memeveil.computer import OLDEST, System
 from tests.support.daemon import ROOT
+from tests.support.systems import posix_only
 
 # What Python's markers say there, and uv's name for the wheels that it takes. The installer asks for an x64
 # Python on Windows on Arm, and that one still calls the machine ARM64.
@@ -100,7 +101,7 @@ def test_an_older_system_is_refused_before_anything_is_installed(system, needs, 
     assert len(begun) == (needs is None)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="it needs sh")
+@posix_only
 def test_an_old_mac_is_refused_before_uv_is_needed(tmp_path):
     for name, says in {"uname": "Darwin", "sw_vers": "12.7.6", "uv": "uv ran"}.items():
         (tmp_path / name).write_text(f"#!/bin/sh\necho {says}\n")

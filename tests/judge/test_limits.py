@@ -13,6 +13,7 @@ from memeveil.judge.errors import Unjudgeable
 from memeveil.judge.ocr.engine import Recognition
 from memeveil.judge.ocr.reader import Reader
 from tests.support.memes import encoded
+from tests.support.systems import linux_only
 
 CAPPED = """
 import resource, sys, psutil
@@ -46,6 +47,7 @@ FILES = {
 
 
 @pytest.mark.parametrize("limit", FILES)
+@linux_only
 def test_a_file_past_a_limit(limit):
     done = subprocess.run(
         [sys.executable, "-c", CAPPED], input=FILES[limit](), capture_output=True, timeout=120

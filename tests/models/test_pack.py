@@ -11,6 +11,7 @@ from memeveil.models.pack import DEFAULT_PACK, MANIFEST, Pack
 from memeveil.models.runtime import open_session
 from memeveil.models.sources import fetch
 from memeveil.policy.profile import PRESETS
+from tests.support.systems import posix_only
 
 
 def test_the_default_pack_is_small_and_has_a_point_for_each_preset():
@@ -52,6 +53,7 @@ def test_a_changed_file_fails_its_checksum(tmp_path):
         fetch(head, tmp_path)
 
 
+@posix_only
 def test_a_pack_cannot_name_a_file_outside_itself(tmp_path):
     (secret := tmp_path / "secret").write_text("x")
     (pack := tmp_path / "pack").mkdir()
@@ -66,6 +68,7 @@ def test_a_hub_file_cannot_climb_out_of_its_repository(tmp_path):
         fetch(HubFile("../../secret", "0" * 64, "a/b", "main"), tmp_path)
 
 
+@posix_only
 def test_a_graph_cannot_read_tensors_from_outside_its_pack(tmp_path):
     (tmp_path / "secret").write_bytes(bytes(8))
     (pack := tmp_path / "pack").mkdir()

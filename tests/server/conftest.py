@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import aiohttp
 import pytest
 
+from memeveil.desktop.entries import set_start_at_login
 from memeveil.desktop.host import DesktopHost
 from memeveil.server.app import Server, listen
 from memeveil.service.household import Household
@@ -13,6 +16,10 @@ from tests.support.fast_judge import FAST_PACK, FastJudge, refuse_to_load
 async def host(tmp_path, store, monkeypatch):
     monkeypatch.setenv("MEMEVEIL_HOME", str(tmp_path))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    # Where Windows and macOS keep what starts at login.
+    monkeypatch.setattr("memeveil.desktop.entries.RUN_KEY", r"Software\memeveil-tests")
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    set_start_at_login(False)
     started = DesktopHost(
         Household(store),
         FAST_PACK,

@@ -1,6 +1,4 @@
 import asyncio
-import os
-import signal
 
 import psutil
 import pytest
@@ -50,7 +48,7 @@ async def test_a_poisoned_image_costs_one_image_and_is_not_tried_again(
 
 async def test_a_worker_that_died_while_idle_is_not_blamed_on_the_next_image(service):
     process = service.worker.link._process
-    os.kill(process.pid, signal.SIGKILL)
+    process.kill()
     process.join()
     assert await is_flagged(service)
 
@@ -59,7 +57,7 @@ async def test_an_image_whose_worker_was_killed_is_tried_once_more(service, tmp_
     (hold := tmp_path / "hold").touch()
     verdict = asyncio.ensure_future(is_flagged(service))
     await await_judged(tmp_path, 1)
-    os.kill(service.worker.link.pid, signal.SIGKILL)
+    psutil.Process(service.worker.link.pid).kill()
     await await_judged(tmp_path, 2)
     hold.unlink()
     assert await verdict

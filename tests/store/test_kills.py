@@ -9,6 +9,7 @@ from memeveil.policy.profile import Profile
 from memeveil.store.credentials import StoredPin
 from memeveil.store.review_log import Blocked, Filter
 from memeveil.store.store import Store
+from tests.support.systems import posix_only
 
 KILLS = 200
 # Each kind of write, and how to read back the number that it stored.
@@ -44,6 +45,7 @@ def write_for_ever(folder, first, acknowledge):
         os.write(acknowledge, b"%d\n" % number)
 
 
+@posix_only
 def test_kills_during_writes_lose_nothing_that_was_acknowledged(tmp_path):
     rng, latest, first = random.Random(0), {}, 0
     for _ in range(KILLS):

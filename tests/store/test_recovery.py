@@ -13,6 +13,7 @@ from memeveil.store.formats import FORMAT
 from memeveil.store.recovery import open_or_recover
 from memeveil.store.review_log import Blocked
 from memeveil.store.store import Store
+from tests.support.systems import HAS_MODES
 
 PIN, STRICT = StoredPin(b"salt", b"digest", b"recovery"), Profile(0.5, topics=("gore",))
 PAGE = 4096
@@ -47,13 +48,13 @@ def assert_locked(store):
 )
 def test_a_damaged_file_is_set_aside_and_the_lock_holds(file, tmp_path, damage):
     file.write_bytes(damaged := damage(file.read_bytes()))
-    with pytest.raises(StoreError, match="is damaged"):
-        Store(tmp_path).profiles()
+    with pytest.raises(StoreError, match="is damaged"), closing((opened := Store(tmp_path)).database):
+        opened.profiles()
     store, notice = open_or_recover(tmp_path)
     [aside] = tmp_path.glob(f"damaged-*/{FILE_NAME}")
     assert aside.read_bytes() == damaged and str(aside.parent) in notice
     assert_locked(store)
-    assert not [path for path in tmp_path.rglob("*") if path.stat().st_mode & 0o077]
+    assert not HAS_MODES or not [path for path in tmp_path.rglob("*") if path.stat().st_mode & 0o077]
     assert open_or_recover(tmp_path)[1] == ""
 
 

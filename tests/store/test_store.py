@@ -7,6 +7,7 @@ from memeveil.policy.profile import BUILT_IN, Profile
 from memeveil.store.database import FILE_NAME, StoreError
 from memeveil.store.formats import FORMAT
 from memeveil.store.store import Store
+from tests.support.systems import posix_only
 
 
 def test_what_is_saved_opens_again(store, tmp_path):
@@ -17,6 +18,7 @@ def test_what_is_saved_opens_again(store, tmp_path):
     assert (reopened.profiles(), reopened.setting("port")) == (BUILT_IN | {"child": profile}, 23456)
 
 
+@posix_only
 def test_only_its_owner_can_read_it(store):
     assert store.database.path.stat().st_mode & 0o077 == 0
 

@@ -1,6 +1,7 @@
 """A real daemon in its own process and its own home."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -19,13 +20,16 @@ from tests.support.fast_judge import judged
 PIN = "4921"
 ROOT = Path(__file__).parents[2]
 # Built once for all tests and runs. The test of the first run builds its own.
-SHARED_MODELS = platformdirs.user_cache_path("memeveil-tests") / "models"
+SHARED_MODELS = platformdirs.user_cache_path("memeveil-tests", appauthor=False) / "models"
 
 
 def share_models(home):
     SHARED_MODELS.mkdir(parents=True, exist_ok=True)
     link = home / "cache" / "models"
-    if not link.exists():
+    if os.name == "nt":  # Links to folders need rights that an account may lack.
+        if not link.exists():
+            shutil.copytree(SHARED_MODELS, link, copy_function=os.link)
+    elif not link.exists():
         link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(SHARED_MODELS)
 
@@ -42,7 +46,7 @@ def memeveil(home, *arguments, program=(sys.executable, "-m", "memeveil"), typed
         env=environment_of(home) | environment,
         input=typed,
         capture_output=True,
-        text=True,
+        encoding="utf-8",
         timeout=900,
     )
 
@@ -65,6 +69,7 @@ class Daemon:
         if self.process and self.process.poll() is None:
             return self
         module = ["tests.support.fast_judge"] if self.fast else ["memeveil", "run"]
+        module += [] if "DISPLAY" in self.environment else ["--no-tray"]
         log = self.home / "output.txt"
         with log.open("w") as output:
             self.process = subprocess.Popen(
@@ -75,13 +80,16 @@ class Daemon:
                 stderr=output,
             )
         deadline = time.monotonic() + 900
-        while " is ready " not in log.read_text():
+        while " is ready " not in log.read_text("utf-8"):
             assert self.process.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.05)
         return self
 
     def quit(self):
-        self.process.send_signal(signal.SIGINT)
+        if os.name == "nt":  # There Ctrl+C would reach the tests too.
+            self.cli("quit")
+        else:
+            self.process.send_signal(signal.SIGINT)
         assert self.process.wait(30) == 0, (self.home / "output.txt").read_text()
 
     def kill(self):

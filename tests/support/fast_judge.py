@@ -136,8 +136,10 @@ def _magenta_share(frame):
 if __name__ == "__main__":
     from memeveil.cli.arguments import build_parser
     from memeveil.cli.run import run_daemon
+    from memeveil.files import use_utf8_in_pipes
     from tests.support import fast_judge
 
+    use_utf8_in_pipes()
     judge = fast_judge.FastJudge(Path(os.environ["MEMEVEIL_HOME"]))
     pack = None if "USES_STORED_PACK" in os.environ else FAST_PACK
     sys.exit(run_daemon(pack, lambda *_: judge, build_parser().parse_args(["run", *sys.argv[1:]])))

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import platformdirs
+import psutil
 
 from tests.support.daemon import ROOT
 
@@ -20,6 +21,7 @@ PROJECT = [
     "installer",
     "tests",
     "docs",
+    "release",
     "pyproject.toml",
     "README.md",
     "LICENSE",
@@ -27,6 +29,8 @@ PROJECT = [
 OVERRIDES = [
     # No debugger, browser or menu entry of Wine's may reach the developer's desktop.
     "winedbg.exe,winebrowser.exe,winemenubuilder.exe,mscoree,mshtml=d",
+    # Each stat of a file would ask it about the disk, which doubles the time of a start.
+    "mountmgr.sys=d",
     "ucrtbase,vcruntime140,vcruntime140_1=n,b",
     # Never Wine's own, since a fresh Windows has none.
     "msvcp140,msvcp140_1=n",
@@ -147,6 +151,17 @@ class Prefix:
 
     def status(self):
         return json.loads(self.memeveil("status"))
+
+    def processes(self):
+        """Those of this prefix, as Linux sees them."""
+        found = psutil.process_iter(["environ"])
+        return [
+            each for each in found if (each.info["environ"] or {}).get("WINEPREFIX") == str(self.drive.parent)
+        ]
+
+    def share_models_with_tests(self):
+        """Spares the tests that run inside a second build."""
+        shutil.copytree(self.data / "Cache/models", self.data.with_name("memeveil-tests") / "Cache/models")
 
     def registry(self, key, name):
         """A value of this account's, or None."""

@@ -35,4 +35,5 @@ def save_shortcut(path: Path, command: list[str], icon: Path) -> None:
 def _call(interface: ctypes.c_void_p, place: int, *arguments: object) -> None:
     """Calls a COM method. A failure raises OSError."""
     table = ctypes.cast(interface, ctypes.POINTER(ctypes.POINTER(ctypes.c_void_p))).contents
-    ctypes.WINFUNCTYPE(ctypes.HRESULT)(table[place])(interface, *arguments)
+    signature = ctypes.WINFUNCTYPE(ctypes.HRESULT, *[ctypes.c_void_p] * (1 + len(arguments)))
+    signature(table[place])(interface, *arguments)

@@ -41,7 +41,7 @@ def open_or_recover(folder: Path) -> tuple[Store, str]:
             f"{folder / FILE_NAME} is damaged, and could not be rebuilt: {error}. Make room on its disk."
         ) from error
     for journal in folder.glob(f"{FILE_NAME}-journal"):
-        journal.rename(aside / journal.name)
+        move_into_place(journal, aside / journal.name)
     move_into_place(draft, folder / FILE_NAME)
     store = _checked(folder)
     damaged_copies.backdate(aside, store.database.rows("SELECT min(time) FROM blocked")[0][0] or time.time())

@@ -1,0 +1,1 @@
+"""Makes all that is uploaded for a release."""
