@@ -18,6 +18,7 @@ from memeveil.store.credentials import credential_of
 from memeveil.store.store import Store
 from tests.support.daemon import PIN, Daemon, memeveil
 from tests.support.memes import captioned
+from tests.support.systems import posix_only
 
 
 async def test_every_command_that_loosens_asks_for_the_pin(tmp_path):
@@ -82,6 +83,7 @@ def test_a_token_in_use_is_replaced_only_on_request(tmp_path):
     assert not Store(tmp_path).credentials.is_token(first)
 
 
+@posix_only
 async def test_ctrl_c_without_the_pin_leaves_the_veils_on(tmp_path):
     with Daemon(tmp_path) as daemon:
         daemon.lock()

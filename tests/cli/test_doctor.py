@@ -33,8 +33,13 @@ def test_an_old_card_or_driver_is_named_and_gets_no_libraries(monkeypatch, cuda,
     monkeypatch.setattr(computer.platform, "machine", lambda: "x86_64")
     monkeypatch.setattr(computer.ctypes, "CDLL", lambda _name: driver_of(cuda, capability))
     assert has_usable_nvidia_card() == (cause is None)
-    advice = check_device(NvidiaCard.here(), "CPU").text
+    advice = check_device(NvidiaCard.here(), starts=False, provider="CPU").text
     assert (cause or "pip install") in advice and ("pip install" in advice) == (cause is None)
+
+
+def test_a_card_that_lost_the_timing_is_no_fault():
+    finding = check_device(NvidiaCard(13_000, (8, 6)), starts=True, provider="CPU")
+    assert finding.level == "ok" and "was faster" in finding.text
 
 
 def test_an_old_system_is_a_fault_that_names_the_oldest():

@@ -55,7 +55,7 @@ def test_a_report_is_replaced_only_once_an_image_is_judged(run_scan, archive, tm
     (archive / "sub" / "b.png").write_bytes(captioned("cruel"))
     run_scan("--report", report, archive)
     for part in ("<td>a.png</td>", "<td>sub/b.png</td>", f"<dd>{archive}</dd>", "<dd>Adult (balanced)</dd>"):
-        assert part in report.read_text()
+        assert part in report.read_text("utf-8")
 
 
 def test_identical_files_are_judged_once_however_far_apart(run_scan, archive, tmp_path, monkeypatch):
@@ -125,7 +125,7 @@ def test_an_archives_members_are_judged_and_what_is_not_media_is_no_error_unless
     (archive / "chat.zip").write_bytes(zipped({"../a.png": captioned("cruel"), "chat.txt": b"words"}))
     (archive / "notes.txt").write_text("words")
     code, [row], said = run_scan("--report", tmp_path / "report.html", archive)
-    assert (code, row["path"], row["flagged"]) == (0, f"{archive}/chat.zip/../a.png", True)
+    assert (code, row["path"], row["flagged"]) == (0, str(archive / "chat.zip/../a.png"), True)
     assert (
         "passed over: 2" in said and len(list(archive.iterdir())) == 2 and batch.count_under([archive]) == 3
     )

@@ -5,6 +5,7 @@ import shutil
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from importlib import metadata
 from typing import Literal, NamedTuple
 
@@ -67,16 +68,17 @@ def check_system(system: System) -> Finding:
     return Finding("fault" if system.problem else "ok", "System", system.problem or str(system))
 
 
-def check_device(card: NvidiaCard | None, provider: str | None) -> Finding:
-    """`provider` is what judges, or None before the models are built."""
+def check_device(card: NvidiaCard | None, *, starts: bool, provider: str | None) -> Finding:
+    """`starts` says whether any accelerator does. `provider` is what judges, or None before a first run."""
     if card and card.problem:
         return Finding("note", "Device", f"{card.problem} Judging runs on the CPU.")
-    if card and provider and "CUDA" not in provider:
-        advice = "If it lacks the CUDA libraries, run the installer again, or `pip install '.[gpu]'`."
-        return Finding("note", "Device", f"There is an NVIDIA card, but judging runs on the CPU. {advice}")
-    return Finding(
-        "ok", "Device", f"Judging runs on the {provider}" if provider else "Chosen on the first run"
-    )
+    if card and not starts:
+        advice = "For its libraries, run the installer again, or `pip install '.[gpu]'` in memeveil's folder."
+        return Finding("note", "Device", f"There is an NVIDIA card, but CUDA does not start. {advice}")
+    if provider is None:
+        return Finding("ok", "Device", "It is chosen on the first run")
+    why = ", which was faster than the graphics card" if starts and provider == "CPU" else ""
+    return Finding("ok", "Device", f"Judging runs on the {provider}{why}")
 
 
 def _formats() -> Finding:
@@ -99,9 +101,11 @@ def check_runtime(installed: dict[str, str]) -> Finding:
 def _models(pack: Pack) -> Iterator[Finding]:
     # Imported late, since a mix of runtime wheels can make the import itself fail.
     from memeveil.judge.judge import Judge
+    from memeveil.models import runtime
     from memeveil.models.model_cache import ModelCache, needs_building, variant_of
 
     model_cache = ModelCache(models_folder())
+    device = partial(check_device, NvidiaCard.here(), starts=runtime.accelerator() is not None)
     built = {
         stage.name: model_cache.find(stage) for stage in pack.manifest.every_stage if needs_building(stage)
     }
@@ -111,14 +115,14 @@ def _models(pack: Pack) -> Iterator[Finding]:
             "Models",
             "Not built yet, or damaged. `memeveil run` builds them, and may need the internet.",
         )
-        yield check_device(NvidiaCard.here(), None)
+        yield device(provider=None)
         return
     judge = Judge.load(pack, model_cache)
     variants = ", ".join(f"{name} {variant_of(path)}" for name, path in built.items() if path)
     yield Finding(
         "ok", "Models", f"The {pack.manifest.name} pack loads from {model_cache.folder} ({variants})"
     )
-    yield check_device(NvidiaCard.here(), judge.provider)
+    yield device(provider=judge.provider)
 
 
 def _daemon(household: Household) -> Iterator[Finding]:
