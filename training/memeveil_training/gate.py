@@ -24,10 +24,11 @@ from memeveil_training.judged import Judged
 # How many real errors of the glance are tried on each image, and the share of them that a ceiling is above.
 ERRORS, COVERED = 512, 0.99
 # The errors are multiplied by the first of these that loses few enough of validation's true flags.
-SPREADS = (1.0, 1.15, 1.3, 1.5, 1.75, 2.0, 2.5, 3.0)
-MOST_LOST = 0.01
-# In deviations, for topics in a person's own words. It was chosen on validation.
-TOPIC_MARGIN = 2.5
+# Rare pictures err more than usual ones, so even the first is more than 1.
+SPREADS = (1.15, 1.25, 1.35, 1.5, 1.75, 2.0, 2.5, 3.0)
+MOST_LOST = 0.02
+# In deviations, for topics in a person's own words. On 22 everyday topics it lost 4 matches of 175.
+TOPIC_MARGIN = 3.5
 
 
 class Estimator(nn.Module):

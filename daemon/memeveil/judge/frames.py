@@ -57,7 +57,12 @@ class ReadImage:
             for frame, after in zip(self.frames, [*self.frames[1:], None], strict=True)
             for each in frame.layout.passages
             if not (len(each.words) < SHORTEST_PART and joined_words.issuperset(each.words))
-            and not (after and any(_goes_on_from(each, other) for other in after.layout.passages))
+            and not (
+                after
+                and any(
+                    other.goes_on_from(each) for other in after.layout.passages if other.text != each.text
+                )
+            )
         } | dict.fromkeys(sentences, self.frames[0])
         return {each: shown[each] for each in distinct(shown)}
 
@@ -67,7 +72,3 @@ class ReadImage:
         causes = [frame.unread for frame in self.frames if frame.unread]
         read = sum(bool(frame.layout.whole.words) and not frame.unread for frame in self.frames)
         return causes[0] if causes and 2 * len(causes) >= read else ""
-
-
-def _goes_on_from(start: Passage, later: Passage) -> bool:
-    return later.text != start.text and later.text.startswith(start.text)

@@ -30,6 +30,8 @@ WORDS_A_WINDOW = 50
 # A panel gets a look of its own if it fills at most this share of the image, and has this many pixels a side.
 LARGEST_PANEL, SMALLEST_PANEL = 0.5, 100
 MOST_PANELS = 2
+# With more topics in a person's own words, the gate clears too few images to be worth its glance.
+MOST_GATED_TOPICS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +61,8 @@ class Scoring:
     def __init__(self, manifest: Manifest, execution: Execution, needs: Needs) -> None:
         self._manifest, self._execution, self._needs = manifest, execution, needs
         gate, self._scorer = manifest.gate, manifest.stage_for("scores").name
-        can_clear = gate and needs.thresholds is not None and not (needs.topics and gate.topic_margin is None)
-        self._gate = gate if can_clear else None
+        most_topics = MOST_GATED_TOPICS if gate and gate.topic_margin is not None else 0
+        self._gate = gate if needs.thresholds is not None and len(needs.topics) <= most_topics else None
         # Pictures are told apart by identity, so a panel is cropped once.
         self._crop = cache(
             lambda frame, panel: frame.picture.crop(panel.scaled(*frame.picture.size).rounded())

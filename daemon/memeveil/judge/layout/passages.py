@@ -48,6 +48,10 @@ class Passage:
     def box(self) -> Box:
         return Box.enclosing(word.box for word in self.words)
 
+    def goes_on_from(self, start: "Passage") -> bool:
+        """Whether it says the same and perhaps more, as when a caption is typed out."""
+        return self.text.startswith(start.text)
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -90,11 +94,15 @@ def layout_of(lines: Sequence[Line], size: tuple[int, int], picture: Image.Image
         strip = Box(max(one.left, other.left), one.centre[1], min(one.right, other.right), other.centre[1])
         return has_edge_within(pixels, Box(*np.clip(strip, 0, 1)).scaled(*picture.size))
 
+    @cache
+    def grouped(own: tuple[Line, ...]) -> list[tuple[np.ndarray, list[Block]]]:
+        return [(axes, blocks_of(pieces, is_ruled_off)) for axes, pieces in by_direction(own)]
+
     # A horizon looks like a seam, and must not part a plain macro's top from its bottom.
     plain_macros = [
         passage_of(chain(*macro[0].rows, *macro[1].rows)).box
-        for axes, pieces in by_direction(list(read))[:1]
-        if (macro := macro_in(blocks_of(pieces, is_ruled_off), _as_held(WHOLE, size, axes), signs=0))
+        for axes, blocks in grouped(tuple(read))[:1]
+        if (macro := macro_in(blocks, _as_held(WHOLE, size, axes), signs=0))
     ]
     panels = find_panels(pixels, [*boxes.values(), *plain_macros])
     by_panel: dict[Box, list[Line]] = {panel: [] for panel in panels}
@@ -105,8 +113,7 @@ def layout_of(lines: Sequence[Line], size: tuple[int, int], picture: Image.Image
 
     passages = []
     for panel, own in by_panel.items():
-        for axes, pieces in by_direction(own):
-            blocks = blocks_of(pieces, is_ruled_off)
+        for axes, blocks in grouped(tuple(own)):
             if macro := macro_in(blocks, _as_held(panel, size, axes)):
                 passages.append(passage_of(chain(*macro[0].rows, *macro[1].rows)))
             for block in (each for each in blocks if each not in (macro or ())):

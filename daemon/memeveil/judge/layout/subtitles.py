@@ -43,7 +43,7 @@ def joined(frames: Sequence[Passage]) -> tuple[Passage, list[Passage]]:
 
 def _grow(frames: Sequence[Passage]) -> bool:
     """Whether each frame goes on from the one before, as when a caption is typed out."""
-    return " " in frames[-1].text and all(frames[-1].text.startswith(frame.text) for frame in frames)
+    return " " in frames[-1].text and all(map(frames[-1].goes_on_from, frames))
 
 
 def _repeats(first: Word, later: Word) -> bool:
