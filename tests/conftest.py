@@ -28,7 +28,7 @@ collect_ignore = [] if sys.platform == "linux" else LINUX_ONLY
 
 
 def pytest_addoption(parser):
-    parser.addoption("--whole", action="store_true", help="also run the whole of Wine, and a whole release")
+    parser.addoption("--whole", action="store_true", help="also run the slow tests of systems and releases")
 
 
 def pytest_collection_modifyitems(config, items):

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from contextlib import closing
@@ -58,6 +59,14 @@ class Computer:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
+    def give_models(self):
+        """Spares the installer's proof a download and a build."""
+        built = set(map(ModelCache(SHARED_MODELS).find, Pack.open().manifest.every_stage)) - {None}
+        (folder := self.root / "var/lib/memeveil").mkdir(mode=0o700)
+        (folder := folder / "cache" / "models").mkdir(parents=True)
+        for path in [*SHARED_MODELS.glob("*.copy"), *built, *(each.with_suffix(".sha256") for each in built)]:
+            shutil.copyfile(path, folder / path.name)
+
     @property
     def pid(self):
         return json.loads((self.root / "var/lib/memeveil/daemon.json").read_text())["pid"]
@@ -76,17 +85,6 @@ def computer(tmp_path, real_judge):
             f"mkdir {upper} {work}",
             f"mount -t overlay overlay -o lowerdir={folder},upperdir={upper},workdir={work} {folder}",
         ]
-    # The models are there already, so that the installer's proof need not build them.
-    models = ModelCache(SHARED_MODELS)
-    built = filter(None, map(models.find, Pack.open().manifest.every_stage))
-    files = [
-        *SHARED_MODELS.glob("*.copy"),
-        *(each for path in built for each in SHARED_MODELS.glob(f"{path.stem}.*")),
-    ]
-    mounts.append(
-        shlex.join(["install", "-D", "-m", "644", "-t", "/var/lib/memeveil/cache/models", *map(str, files)])
-    )
-    mounts.append("chmod 700 /var/lib/memeveil")
     script = " && ".join([*mounts, "echo mounted", "exec cat"])
     with subprocess.Popen(
         ["unshare", "--mount", "sh", "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
@@ -94,6 +92,7 @@ def computer(tmp_path, real_judge):
         if not holder.stdout.readline():
             pytest.skip("this system cannot lay an overlay over its own folders")
         computer = Computer(holder)
+        computer.give_models()
         yield computer
         if (computer.root / "opt/memeveil/current.txt").exists():
             computer.install("--remove")

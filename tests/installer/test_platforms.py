@@ -4,6 +4,7 @@ import importlib
 import os
 import subprocess
 import sys
+import sysconfig
 import tomllib
 from argparse import Namespace
 from pathlib import Path
@@ -12,8 +13,8 @@ import pytest
 from packaging.requirements import Requirement
 
 from memeveil.computer import OLDEST, System
-from tests.support.daemon import ROOT
-from tests.support.systems import posix_only
+from tests.support.daemon import ROOT, memeveil
+from tests.support.systems import linux_only, posix_only
 
 # What Python's markers say there, and uv's name for the wheels that it takes. The installer asks for an x64
 # Python on Windows on Arm, and that one still calls the machine ARM64.
@@ -41,8 +42,7 @@ def uv(*arguments, **options):
     return done.stdout
 
 
-@pytest.mark.parametrize("system", OLDEST, ids="-".join)
-def test_the_oldest_system_resolves_to_wheels_with_one_runtime(system, installer):
+def resolved_for(system, python):
     platform, machine, wheels = TARGETS[system]
     oldest, _ = OLDEST[system]
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -51,16 +51,32 @@ def test_the_oldest_system_resolves_to_wheels_with_one_runtime(system, installer
         for each in map(Requirement, project["dependencies"])
         if not each.marker or each.marker.evaluate({"sys_platform": platform, "platform_machine": machine})
     ]
+    return uv(
+        *("pip", "compile", "-", "--no-annotate", "--only-binary", ":all:"),
+        *("--python-version", python, "--python-platform", wheels.format(*oldest)),
+        input="\n".join(wanted),
+        env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": ".".join(map(str, oldest))},
+    )
+
+
+@pytest.mark.parametrize("system", OLDEST, ids="-".join)
+def test_the_oldest_system_resolves_to_wheels_with_one_runtime(system, installer):
     pythons = installer("program").PYTHONS  # On Linux it takes the system's version, which may be the newest.
-    for python in {pythons[0], max(pythons)} if platform == "linux" else pythons[:1]:
-        resolved = uv(
-            *("pip", "compile", "-", "--no-annotate", "--only-binary", ":all:"),
-            *("--python-version", python, "--python-platform", wheels.format(*oldest)),
-            input="\n".join(wanted),
-            env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": ".".join(map(str, oldest))},
-        )
+    for python in {pythons[0], max(pythons)} if "Linux" in system else pythons[:1]:
+        resolved = resolved_for(system, python)
         assert resolved.count("\nonnxruntime") == 1
-        assert ("msvc-runtime" in resolved) == (platform == "win32")
+        assert ("msvc-runtime" in resolved) == ("Windows" in system)
+
+
+@linux_only
+@pytest.mark.whole
+def test_the_old_libraries_that_an_intel_mac_gets_build_the_models_and_judge(tmp_path):
+    resolved = resolved_for(("macOS", "x64"), sysconfig.get_python_version())
+    pins = [line for line in resolved.splitlines() if "==" in line and "pyobjc" not in line]
+    uv("venv", "--python", sys.executable, tmp_path / "env")
+    uv("pip", "install", "--python", tmp_path / "env", "--no-deps", *pins, ROOT)
+    done = memeveil(tmp_path, "selftest", program=[tmp_path / "env/bin/memeveil"])
+    assert "It works" in done.stdout, done.stderr
 
 
 def test_windows_asks_for_an_x64_python_that_uv_knows(installer):

@@ -16,7 +16,6 @@ SAMPLE_MS = 125
 THREADS = 2
 
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # It would print a line for each damaged packet.
-cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 
 class Video:
