@@ -108,6 +108,6 @@ async def test_serving_gives_the_scores_that_evaluation_gives(pack, store, tmp_p
 
 def test_the_benchmark_times_each_step_of_it(pack, tmp_path):
     with closing(Daemon(tmp_path / "home", tmp_path / "models", pack.folder)) as daemon:
-        timing = time_images("memes", 512, IMAGES, daemon, None)
+        [timing] = time_images("memes", 512, IMAGES, daemon, None, ["adult"])
     assert timing.memeveil.count == len(IMAGES) and timing.cleared_by_the_gate == 0
     assert {"find text", "read text", "colours", "words"} <= timing.steps.keys()

@@ -1,18 +1,25 @@
 """The real models, on drawn memes."""
 
+import random
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from memeveil.judge.evidence import EVERYTHING, Question
+from memeveil.judge import effort
+from memeveil.judge.errors import LongImage
+from memeveil.judge.evidence import EVERYTHING, Estimate, Needs, Question
 from memeveil.judge.formats import WEB_FORMATS
+from memeveil.judge.scoring import MOST_PANELS
+from memeveil.judge.topics import Topic
 from memeveil.models.pack import Pack
 from memeveil.policy.profile import Profile
 from memeveil.verdict.rules import Rules
-from tests.support.memes import ABUSIVE, KIND, draw_meme, draw_picture, encoded
+from memeveil_training.data.layouts import KNOWN, harmless_lines
+from tests.support.memes import ABUSIVE, KIND, draw_meme, draw_photo, draw_picture, encoded
 
 RULES = Rules(Pack.open(), Profile())
 FILLER = "The committee met on Tuesday and agreed on the budget for the new library roof."
@@ -131,3 +138,64 @@ def test_specks_cannot_crowd_a_caption_out(real_judge):
     likelihood = np.zeros((1, 1, 2000, 512), np.float32)
     likelihood[..., :900:5, ::5] = likelihood[..., 1100::5, ::5] = likelihood[..., 990:1010, 50:400] = 1
     assert len(real_judge._engine._detector._find_boxes(likelihood, (2000, 512))[0]) == 1
+
+
+def counted(monkeypatch, owner, method):
+    calls, real = [], getattr(owner, method)
+    monkeypatch.setattr(owner, method, lambda *given: (calls.append(given), real(*given))[1])
+    return calls
+
+
+def test_reasons_that_follow_a_verdict_read_nothing_again(real_judge, monkeypatch):
+    files, question = [encoded(draw_meme(ABUSIVE))], Question("bullying")
+    alone, looks = real_judge.explain(files, question), counted(monkeypatch, real_judge._engine, "detect")
+    real_judge.judge(files, Needs(embeddings=False, will_explain=True))
+    assert real_judge.explain(files, question) == alone and len(looks) == 1
+    real_judge.judge(files, Needs(embeddings=False))
+    assert real_judge._to_explain.take(files) is None
+
+
+def test_a_long_images_text_is_found_once(real_judge, monkeypatch):
+    monkeypatch.setattr(effort, "FOR_A_SQUARE_OF_TEXT", 1)
+    files, looks = [encoded(draw_meme(KIND))], counted(monkeypatch, real_judge._engine, "detect")
+    with pytest.raises(LongImage):
+        real_judge.judge(files, replace(RULES.needs(), may_be_long=False))
+    assert "GLAD" in real_judge.judge(files, RULES.needs()).caption and len(looks) == 1
+
+
+def test_the_detector_looks_only_where_there_may_be_text(real_judge, monkeypatch):
+    runs, picture = counted(monkeypatch, real_judge._engine._detector.session, "run"), draw_picture()
+    assert real_judge.judge([encoded(Image.linear_gradient("L"))], RULES.needs()).caption == "" and not runs
+    ImageDraw.Draw(picture).text((20, 20), "good morning", "black", ImageFont.load_default(18))
+    assert real_judge.judge([encoded(picture)], RULES.needs()).caption == "good morning"
+    assert sum(feed["x"][0, 0].size for [feed] in runs) < picture.width * picture.height / 5
+
+
+@pytest.mark.parametrize(("size", "ink"), [(10, 90), (16, 225), (40, 232), (150, 200)])
+def test_small_faint_and_huge_words_are_found(real_judge, size, ink):
+    page = Image.new("L", (512, 512), 255)
+    ImageDraw.Draw(page).text((30, 250), "hello", ink, ImageFont.load_default(size))
+    assert real_judge.judge([encoded(page)], RULES.needs()).caption == "hello"
+
+
+def test_the_gate_serves_a_child_and_a_topic_in_words(real_judge):
+    files = [encoded(Image.new("RGB", (300, 300), "teal"))]
+    trained = Rules(RULES.pack, Profile(topics=tuple(RULES.pack.manifest.trained_topics)))
+    assert isinstance(real_judge.judge(files, trained.needs()).scores, Estimate)
+    rules = Rules(RULES.pack, Profile(topics=("mountains",)))
+    topics = {"mountains": real_judge.topic("mountains")}
+    found = real_judge.judge([encoded(draw_picture())], rules.needs(topics))
+    assert rules.decision_for(found, topics).category == "topic:mountains" and "picture" in found.seconds
+    far = {"mountains": Topic("mountains", {"picture": (topics["mountains"].lines["picture"][0], -99)})}
+    cleared = real_judge.judge(files, rules.needs(far))
+    assert isinstance(cleared.scores, Estimate) and not rules.decision_for(cleared, far).flagged
+
+
+def test_the_gate_glances_at_panels_too(real_judge, monkeypatch):
+    pictures, glances = (
+        [draw_photo(seed) for seed in range(9)],
+        counted(monkeypatch, real_judge._executor.sessions["glance"], "run"),
+    )
+    collage = KNOWN["collage"](KIND, harmless_lines("validation"), pictures, random.Random(0))
+    real_judge.judge([collage], Needs({}, embeddings=False))
+    assert len(glances) == 1 + MOST_PANELS

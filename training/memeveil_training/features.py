@@ -20,6 +20,7 @@ from rich.progress import track
 from memeveil.judge.decode import decode
 from memeveil.judge.errors import Unjudgeable
 from memeveil.judge.judge import Judge
+from memeveil.judge.language_id import LanguageId
 from memeveil.judge.layout.passages import layout_of
 from memeveil.judge.ocr.engine import Engine, Recognition, load_engine
 from memeveil.judge.ocr.reader import Reader
@@ -126,7 +127,8 @@ class Features:
     def judge(self, pack: Pack) -> Judge:
         """Gives the daemon's judge. Call it from `side_by_side` to use every core."""
         executor = self.executor(pack.manifest.every_stage)
-        return Judge(pack, executor, self.engine(pack.manifest.ocr), resources.cores())
+        languages = LanguageId(self._model_cache.folder)
+        return Judge(pack, executor, self.engine(pack.manifest.ocr), languages, resources.cores())
 
     def executor(self, stages: Sequence[Stage]) -> Executor:
         return Executor(stages, {stage.name: self.session(stage) for stage in stages}, self.pack_folder)

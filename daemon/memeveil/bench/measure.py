@@ -5,10 +5,11 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from statistics import mean
 from typing import TypeVar
 
 import numpy as np
@@ -41,6 +42,7 @@ class Times(Struct):
 class Timing(Struct):
     images: str
     side: int
+    profile: str
     memeveil: Times
     seen_before: Times
     plain_stack: Times | None
@@ -49,39 +51,62 @@ class Timing(Struct):
     images_a_second: float
 
 
-def time_images(name: str, side: int, files: list[bytes], daemon: Daemon, plain: PlainStack | None) -> Timing:
-    ours, again, theirs, cleared = [], [], [], []
-    steps: defaultdict[str, list[float]] = defaultdict(list)
+@dataclass
+class _Runs:
+    """What one profile's runs have taken so far, in seconds."""
+
+    new: list[float] = field(default_factory=list)
+    again: list[float] = field(default_factory=list)
+    steps: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    cleared: int = 0
+
+
+def time_images(
+    name: str,
+    side: int,
+    files: list[bytes],
+    daemon: Daemon,
+    plain: PlainStack | None,
+    profiles: Sequence[str],
+) -> list[Timing]:
+    """Gives a timing for each profile. Bytes after an image's end make it new to the cache."""
+    ours, theirs = {profile: _Runs() for profile in profiles}, []
     for data in files:
-        seconds, answer = _timed(daemon.judge, data)
-        ours.append(seconds)
-        again.append(_timed(daemon.judge, data)[0])
-        cleared.append(answer["cleared"])
-        for step, seconds in answer["seconds"].items():
-            steps[step].append(seconds)
+        for profile, runs in ours.items():
+            judge = partial(daemon.judge, data + profile.encode(), profile)
+            seconds, answer = _timed(judge)
+            runs.new.append(seconds)
+            runs.again.append(_timed(judge)[0])
+            runs.cleared += answer["cleared"]
+            for step, seconds in answer["seconds"].items():
+                runs.steps[step].append(seconds)
         if plain:
-            theirs.append(_timed(plain.judge, data)[0])
+            theirs.append(_timed(partial(plain.judge, data))[0])
             time.sleep(REST_SECONDS)
-    with ThreadPoolExecutor(AT_ONCE) as pool:
-        # A byte after its end makes each a file that the cache has not seen.
-        together, _ = _timed(
-            lambda suffix: list(pool.map(daemon.judge, (data + suffix for data in files))), b"\0"
+
+    def together(profile: str) -> None:
+        with ThreadPoolExecutor(AT_ONCE) as pool:
+            list(pool.map(lambda data: daemon.judge(data + 2 * profile.encode(), profile), files))
+
+    return [
+        Timing(
+            name,
+            side,
+            profile,
+            Times.of(runs.new),
+            Times.of(runs.again),
+            Times.of(theirs) if theirs else None,
+            {step: Times.of(seconds) for step, seconds in runs.steps.items()},
+            runs.cleared / len(files),
+            round(len(files) / _timed(partial(together, profile))[0], 1),
         )
-    return Timing(
-        name,
-        side,
-        Times.of(ours),
-        Times.of(again),
-        Times.of(theirs) if theirs else None,
-        {step: Times.of(seconds) for step, seconds in steps.items()},
-        mean(cleared),
-        round(len(files) / together, 1),
-    )
+        for profile, runs in ours.items()
+    ]
 
 
-def _timed(work: Callable[[bytes], Result], data: bytes) -> tuple[float, Result]:
+def _timed(work: Callable[[], Result]) -> tuple[float, Result]:
     start = time.perf_counter()
-    result = work(data)
+    result = work()
     return time.perf_counter() - start, result
 
 

@@ -14,6 +14,7 @@ from typing import Any
 
 import psutil
 
+from memeveil.policy.profile import DEFAULT_PROFILE
 from memeveil.server.address import HOST, Address
 from memeveil.verdict.rules import UNREAD_TEXT
 
@@ -87,11 +88,11 @@ class Daemon(Subject):
         assert address
         self._address, self._own = address, threading.local()
 
-    def judge(self, data: bytes) -> dict[str, Any]:
+    def judge(self, data: bytes, profile: str = DEFAULT_PROFILE) -> dict[str, Any]:
         if not hasattr(self._own, "connection"):
             self._own.connection = http.client.HTTPConnection(HOST, self._address.port)
         self._own.connection.request(
-            "POST", "/api/timed", data, {"Authorization": f"Bearer {self._address.key}"}
+            "POST", f"/api/timed?profile={profile}", data, {"Authorization": f"Bearer {self._address.key}"}
         )
         answer: dict[str, Any] = json.loads(self._own.connection.getresponse().read())
         if answer.get("code") == UNREAD_TEXT:  # It went the whole way, so its time counts.

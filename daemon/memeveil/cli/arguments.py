@@ -4,7 +4,7 @@ import argparse
 from importlib import metadata
 from pathlib import Path
 
-from memeveil.policy.profile import DEFAULT_PROFILE, PRESETS, profile_name
+from memeveil.policy.profile import BUILT_IN, DEFAULT_PROFILE, PRESETS, profile_name
 
 
 def port(text: str) -> int:
@@ -149,6 +149,12 @@ def build_parser() -> argparse.ArgumentParser:
         bench.add_argument(f"--{kind}", type=Path, metavar="DIR", help="take these images, not drawn ones")
     bench.add_argument(
         "--count", type=count, default=20, help="memes at 512 px; the mix has twice as many: 20"
+    )
+    bench.add_argument(
+        "--profile",
+        action="append",
+        choices=list(BUILT_IN),
+        help="time this built-in profile, not adult; may be repeated",
     )
     bench.add_argument("--alone", action="store_true", help="leave the plain stack out")
     bench.add_argument("--json", action="store_true", help="print one JSON object")

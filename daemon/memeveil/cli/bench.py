@@ -19,6 +19,7 @@ from memeveil.cli.batch import files_in
 from memeveil.cli.errors import CommandError
 from memeveil.home import models_folder
 from memeveil.models.resources import cores
+from memeveil.policy.profile import DEFAULT_PROFILE
 
 # Each longest side, and what the count of images is divided by: the plain stack is slow on large ones.
 SIDES = {512: 1, 1080: 4}
@@ -29,6 +30,7 @@ Started = TypeVar("Started", bound=Subject)
 
 def main(arguments: Namespace) -> int:
     sets = {side: _files(arguments, side, -(-arguments.count // fewer)) for side, fewer in SIDES.items()}
+    profiles = arguments.profile or [DEFAULT_PROFILE]
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         try:
@@ -48,16 +50,20 @@ def main(arguments: Namespace) -> int:
         subjects: dict[str, Daemon | PlainStack] = {"memeveil": daemon} | (
             {"plain stack": plain} if plain else {}
         )
-        for subject in subjects.values():
-            subject.judge(samples.as_jpeg(next(samples.drawn(captioned=True)), 400))
+        first = samples.as_jpeg(next(samples.drawn(captioned=True)), 400)
+        for profile in profiles:
+            daemon.judge(first, profile)
+        if plain:
+            plain.judge(first)
         machine = f"{processor_name()}; {cores()} cores; {daemon.greeting.partition(', ')[2].strip()[:-1]}"
         say = (lambda *_: None) if arguments.json else print
         say(machine + ("" if arguments.memes and arguments.ordinary else "; with drawn images"))
         timings = []
         for side, by_name in sets.items():
             for name, files in by_name.items():
-                timings.append(time_images(name, side, files, daemon, plain))
-                say("\n".join(_lines(timings[-1])))
+                for timing in time_images(name, side, files, daemon, plain, profiles):
+                    timings.append(timing)
+                    say("\n".join(_lines(timing)))
         programs = {
             name: {
                 "warm_start_seconds": round(each.start_seconds, 2),
@@ -103,10 +109,11 @@ def _files(arguments: Namespace, side: int, count: int) -> dict[str, list[bytes]
 def _lines(timing: Timing) -> Iterator[str]:
     def row(name: str, times: Times, remark: str = "") -> str:
         figures = "".join(f"{each:>9.1f}" for each in (times.mean, times.median, times.p95))
-        return f"{name:<26}{figures}{times.count:>8}  {remark}".rstrip()
+        return f"{name:<30}{figures}{times.count:>8}  {remark}".rstrip()
 
     ours = timing.memeveil
-    yield f"\n{f'{timing.images} at {timing.side} px':<26}{'mean ms':>9}{'median':>9}{'95%':>9}{'images':>8}"
+    title = f"{timing.images}, {timing.side} px, {timing.profile}"
+    yield f"\n{title:<30}{'mean ms':>9}{'median':>9}{'95%':>9}{'images':>8}"
     if timing.plain_stack:
         yield row(
             "plain stack", timing.plain_stack, f"{timing.plain_stack.mean / ours.mean:.1f} times as long"

@@ -26,6 +26,8 @@ class Needs:
     topics: tuple[Topic, ...] = ()
     # Without it, an image that is much work raises LongImage before that work is done.
     may_be_long: bool = True
+    # The judge then holds on to what it has read, for a moment.
+    will_explain: bool = False
 
 
 EVERYTHING = Needs()

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import lru_cache
 
@@ -11,12 +11,13 @@ from safetensors.numpy import load_file
 
 from memeveil.judge.decode import Frame, frames_of
 from memeveil.judge.effort import Effort
-from memeveil.judge.errors import Unjudgeable
+from memeveil.judge.errors import LongImage, Unjudgeable
 from memeveil.judge.evidence import EVERYTHING, Estimate, Evidence, FullScores, Grounds, Needs, Question
 from memeveil.judge.fair_pool import FairPool
 from memeveil.judge.flatten import overview_of
 from memeveil.judge.frames import ReadFrame, ReadImage
 from memeveil.judge.grounds import grounds_for, grounds_in_words
+from memeveil.judge.language_id import LanguageId
 from memeveil.judge.layout.passages import layout_of
 from memeveil.judge.likeness import Likeness
 from memeveil.judge.ocr.engine import Engine, load_engine
@@ -24,6 +25,7 @@ from memeveil.judge.ocr.reader import Reader
 from memeveil.judge.scoring import Scoring
 from memeveil.judge.thumbnail import thumbnail_of
 from memeveil.judge.topics import Topic
+from memeveil.judge.unfinished import Unfinished
 from memeveil.judge.unread import why_unread
 from memeveil.models import resources, runtime
 from memeveil.models.executor import Execution, Executor, output_of
@@ -37,13 +39,17 @@ from memeveil.models.stopwatch import Stopwatch
 
 # A second image fills the cores while the first is in a step that one core does.
 AT_ONCE_ON_CPU = 2
+MOST_UNFINISHED = 8
 # In pixels. Every key frame is held until the image is scored.
 FIRST_PICTURE, LATER_PICTURE = 4_000_000, 1_000_000
 
 
 class Judge:
-    def __init__(self, pack: Pack, executor: Executor, engine: Engine, cores: int) -> None:
+    def __init__(
+        self, pack: Pack, executor: Executor, engine: Engine, languages: LanguageId, cores: int
+    ) -> None:
         self._pack, self._executor, self._engine = pack, executor, engine
+        self._languages = languages
         needed = executor.needed[pack.manifest.stage_for("scores").name]
         encoders = (executor.sessions[stage.name] for stage in needed if not stage.reads_stages)
         providers = engine.providers | {session.provider for session in encoders}
@@ -52,6 +58,9 @@ class Judge:
         self.at_once = LARGEST_BATCH if is_batched else AT_ONCE_ON_CPU
         self._pool = FairPool(2 * self.at_once if is_batched else max(2, cores))
         self._embed = lru_cache(32)(self._embed_text)  # Topics share some of their prompts.
+        self._to_explain = Unfinished[tuple[ReadImage, Scoring]](MOST_UNFINISHED)
+        # For each frame so far, the text that was found before an image turned out to be long.
+        self._found_in_long = Unfinished[list[np.ndarray]](MOST_UNFINISHED)
 
     @classmethod
     def load(cls, pack: Pack, model_cache: ModelCache) -> "Judge":
@@ -63,8 +72,9 @@ class Judge:
             if runtime.accelerator():  # Devices are compared by the clock.
                 engine.result()
             executor = load_executor(pack.manifest.every_stage, pack.folder, model_cache, cores)
+        languages = LanguageId(model_cache.folder)
         resources.release_freed_memory()
-        return cls(pack, executor, engine.result(), cores)
+        return cls(pack, executor, engine.result(), languages, cores)
 
     def judge(self, files: list[bytes], needs: Needs = EVERYTHING) -> Evidence:
         watch = Stopwatch()
@@ -73,13 +83,21 @@ class Judge:
             shown = image.frames[0]
             if scores is None:
                 scores, shown = scoring.full(image)
+        if needs.will_explain:
+            self._to_explain.keep(files, (image, scoring))
         with watch.timing("sum up"):
             caption, thumbnail = image.whole.text, thumbnail_of(shown.picture)
             likeness = Likeness.of(image.frames[0].picture, caption)
         return Evidence(scores, caption, likeness, thumbnail, image.unread, dict(watch))
 
     def explain(self, files: list[bytes], question: Question, needs: Needs = EVERYTHING) -> Grounds:
-        with self._reading(files, replace(needs, thresholds=None), Stopwatch()) as (image, scoring):
+        with ExitStack() as stack:
+            if kept := self._to_explain.take(files):
+                image, scoring = kept
+                scoring.execution.submit = stack.enter_context(self._pool.share()).submit
+            else:
+                reading = self._reading(files, replace(needs, thresholds=None), Stopwatch())
+                image, scoring = stack.enter_context(reading)
             if question.phrases:
                 return grounds_in_words(question.phrases, image)
             return grounds_for(question.subject, image, scoring)
@@ -98,7 +116,11 @@ class Judge:
         """Reads each frame, while the pool looks at its picture."""
         manifest, frames = self._pack.manifest, list[ReadFrame]()
         effort = Effort(may_be_long=needs.may_be_long)
-        with self._pool.share() as share, closing(_decoded(files, effort, watch)) as decoded:
+        with (
+            self._finding(files) as found,
+            self._pool.share() as share,
+            closing(_decoded(files, effort, watch)) as decoded,
+        ):
             reader = Reader(self._engine, effort, share.map)
             scoring = Scoring(manifest, Execution(self._executor, share.submit, watch), needs)
             for image, is_key in decoded:
@@ -107,14 +129,24 @@ class Judge:
                         picture = overview_of(image, LATER_PICTURE if frames else FIRST_PICTURE)
                     scoring.begin(picture)
                 with watch.timing("find text"):
-                    quads = reader.find(image)
+                    found += [] if found[len(frames) :] else [reader.find(image)]
+                quads = found[len(frames)]
                 with watch.timing("read text"):
                     lines = reader.read(image, quads)
                 with watch.timing("group text"):
                     layout = layout_of(lines, image.size, picture)
-                    unread = why_unread(lines, image.size, manifest.languages)
+                    unread = why_unread(lines, image.size, manifest.languages, self._languages)
                 frames.append(ReadFrame(picture, is_key, quads / image.size, layout, unread))
             yield ReadImage(frames), scoring
+
+    @contextmanager
+    def _finding(self, files: list[bytes]) -> Iterator[list[np.ndarray]]:
+        found = self._found_in_long.take(files) or []
+        try:
+            yield found
+        except LongImage:
+            self._found_in_long.keep(files, found)
+            raise
 
     def _embed_text(self, text: str) -> np.ndarray:
         stage = self._pack.manifest.stage_for("caption_embedding").name

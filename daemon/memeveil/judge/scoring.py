@@ -59,7 +59,7 @@ class Scoring:
     """The scoring of one image. Its stages run at most once on the same picture or words."""
 
     def __init__(self, manifest: Manifest, execution: Execution, needs: Needs) -> None:
-        self._manifest, self._execution, self._needs = manifest, execution, needs
+        self._manifest, self.execution, self._needs = manifest, execution, needs
         gate, self._scorer = manifest.gate, manifest.stage_for("scores").name
         most_topics = MOST_GATED_TOPICS if gate and gate.topic_margin is not None else 0
         self._gate = gate if needs.thresholds is not None and len(needs.topics) <= most_topics else None
@@ -71,7 +71,7 @@ class Scoring:
     def begin(self, picture: Image.Image) -> None:
         """Sets going what can be done while the text is being found."""
         stage = self._manifest.stage_for("estimate").name if self._gate else self._scorer
-        self._execution.start([StageInputs(picture)], stage, picture_only=True)
+        self.execution.start([StageInputs(picture)], stage, picture_only=True)
 
     def estimate(self, image: ReadImage) -> Estimate | None:
         """Gives the gate's estimate if that clears the image.
@@ -104,7 +104,7 @@ class Scoring:
         return scored + self.of_views(self._panel_views(image, scored))
 
     def of_views(self, views: Sequence[View]) -> list[ViewScores]:
-        outputs = self._execution.run([view.inputs for view in views], self._scorer)
+        outputs = self.execution.run([view.inputs for view in views], self._scorer)
         return [
             self._read(view, each, self._manifest.trained_topics)
             for view, each in zip(views, outputs, strict=True)
@@ -113,7 +113,7 @@ class Scoring:
     def full(self, image: ReadImage) -> tuple[FullScores, ReadFrame]:
         """Gives the scores, and the frame that has the highest."""
         for stage in self._embedders().values() if self._needs.embeddings else ():
-            self._execution.start(image.wholes, stage)
+            self.execution.start(image.wholes, stage)
         scored = self.every_view(image)
         worst = max(scored, key=lambda each: max(each.categories.values())).view
         scores = FullScores(
@@ -127,7 +127,7 @@ class Scoring:
     def _guesses(self, views: Sequence[View]) -> list[ViewScores]:
         assert self._gate
         manifest, guesses = self._manifest, []
-        every = self._execution.run([view.inputs for view in views], manifest.stage_for("estimate").name)
+        every = self.execution.run([view.inputs for view in views], manifest.stage_for("estimate").name)
         for view, outputs in zip(views, every, strict=True):
             guess = self._read(view, outputs, manifest.trained_topics if TOPICS_OUTPUT in outputs else ())
             ceilings = guess.ceilings
@@ -154,7 +154,7 @@ class Scoring:
             sources["picture"] = self._manifest.stage_for("estimate").name, EMBEDDING_OUTPUT
         return {
             side: np.concatenate(
-                [output_of(each, output) for each in self._execution.run(image.wholes, stage)],
+                [output_of(each, output) for each in self.execution.run(image.wholes, stage)],
                 dtype=np.float16,
             )
             for side, (stage, output) in sources.items()
@@ -200,7 +200,7 @@ class Scoring:
         spec = self._manifest.tone
         if spec is None or not re.search(r"\w\w", inputs.caption):
             return {}
-        chances = iter(output_of(self._execution.run([inputs], spec.stage)[0])[0])
+        chances = iter(output_of(self.execution.run([inputs], spec.stage)[0])[0])
         return {
             question: answers[int(np.argmax([next(chances) for _ in answers]))]
             for question, answers in spec.questions.items()

@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Collection, Sequence
-from functools import cache
 
-from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
+from memeveil.judge.language_id import LanguageId
 from memeveil.judge.ocr.lines import Line
 
 # A prominent line: its height, in pixels and as a share of the shorter side, and its length in heights.
@@ -22,19 +20,16 @@ LARGE_SHARE, LARGE_CAPTION = 0.06, 10
 SHORTEST_TO_IDENTIFY = 24
 # In log-likelihood: how much likelier another language must be than any that the pack understands.
 OTHER_LANGUAGE = 20
-# The widely written ones whose letters the OCR knows. Names and slang often pass for a rarer one.
-LANGUAGES = (
-    *("ca", "cs", "da", "de", "el", "en", "es", "et", "fi", "fr", "hr", "hu", "id", "it", "ja", "lt"),
-    *("lv", "nl", "no", "pl", "pt", "ro", "sk", "sl", "sq", "sv", "sw", "tl", "tr", "vi", "zh"),
-)
-# A caption with one of these is English enough, which spares most people the identifier's memory.
+# A caption with one of these is English enough.
 PLAINLY_ENGLISH = re.compile(r"\b(the|you|your|and|when|that|this|with|what|they|from)\b")
 
 UNREADABLE = "its caption could not be read; it may be in a script such as Cyrillic, Arabic or Devanagari"
 NOT_UNDERSTOOD = "its caption is in a language that the filter does not understand"
 
 
-def why_unread(lines: Sequence[Line], size: tuple[int, int], understood: Collection[str]) -> str:
+def why_unread(
+    lines: Sequence[Line], size: tuple[int, int], understood: Collection[str], identifier: LanguageId
+) -> str:
     """Gives the cause, or nothing if the frame's prominent text was read, in a language `understood`."""
     lowest = max(LOWEST, LOWEST_SHARE * min(size))
     prominent = [line for line in lines if line.height >= lowest and line.squares >= SHORTEST]
@@ -47,7 +42,7 @@ def why_unread(lines: Sequence[Line], size: tuple[int, int], understood: Collect
     ):
         return UNREADABLE
     text = " ".join(line.text for line in prominent if line.legibility >= ILLEGIBLE)
-    return NOT_UNDERSTOOD if understood and _is_in_another_language(text, understood) else ""
+    return NOT_UNDERSTOOD if understood and _is_in_another_language(text, understood, identifier) else ""
 
 
 def _is_the_caption(lines: Sequence[Line], least_area: float, shortest: float, size: tuple[int, int]) -> bool:
@@ -62,18 +57,11 @@ def _area(lines: Sequence[Line]) -> float:
     return sum(line.area for line in lines)
 
 
-def _is_in_another_language(text: str, understood: Collection[str]) -> bool:
+def _is_in_another_language(text: str, understood: Collection[str], identifier: LanguageId) -> bool:
     # Addresses, handles and codes belong to no language.
     words = " ".join(word for word in text.lower().split() if not re.search(r"[\d@#_/=]|\w\.\w", word))
     if len(words.encode()) < SHORTEST_TO_IDENTIFY or ("en" in understood and PLAINLY_ENGLISH.search(words)):
         return False
-    ranked = _identifier().rank(words)
+    ranked = identifier.rank(words)
     known = max((likelihood for language, likelihood in ranked if language in understood), default=None)
     return known is not None and bool(ranked[0][1] - known > OTHER_LANGUAGE)
-
-
-@cache
-def _identifier() -> LanguageIdentifier:
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
-    identifier.set_languages(LANGUAGES)
-    return identifier

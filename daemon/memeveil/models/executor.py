@@ -68,7 +68,7 @@ class Execution:
     """
 
     def __init__(self, executor: Executor, submit: Submit = run_now, watch: Stopwatch | None = None) -> None:
-        self._executor, self._submit = executor, submit
+        self._executor, self.submit = executor, submit
         self._watch = Stopwatch() if watch is None else watch
         self._results: dict[Hashable, Outputs] = {}
         self._windows: dict[Hashable, list[Future[Outputs]]] = {}
@@ -84,7 +84,7 @@ class Execution:
                 key = self._key(each, inputs)
                 if key not in self._windows and key not in self._results_for(each, inputs):
                     self._windows[key] = [
-                        self._submit(partial(self._run_session, each, feed))
+                        self.submit(partial(self._run_session, each, feed))
                         for feed in self._feeds(each, inputs)
                     ]
 

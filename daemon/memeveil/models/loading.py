@@ -12,6 +12,7 @@ from memeveil.models.manifest import Pixels, Stage, Tokens, one_for_each_model, 
 from memeveil.models.model_cache import ModelCache
 from memeveil.models.pack import fingerprint
 from memeveil.models.placement import sample_feed
+from memeveil.models.preprocess import StageInputs
 from memeveil.models.session import LARGEST_BATCH, LazySession, OnnxSession, Session
 
 # On a card: the sizes of batches, and the length that short captions are padded to.
@@ -54,7 +55,12 @@ def load_executor(
     with ThreadPoolExecutor(1 if runtime.accelerator() else 2) as pool:
         opened = {stage.model: pool.submit(session_of, stage) for stage in one_for_each_model(stages)}
     sessions = {stage.name: opened[stage.model].result() for stage in stages}
-    return Executor(stages, sessions, pack_folder, model_cache.file_for)
+    executor = Executor(stages, sessions, pack_folder, model_cache.file_for)
+    # So that no image waits for a tokenizer.
+    for stage in (each for each in stages if each.reads_only(Tokens) and each not in only_for_topics(stages)):
+        for spec in executor.reads[stage.name]:
+            executor.preprocessors[spec](StageInputs())
+    return executor
 
 
 def _rows_of(stage: Stage) -> list[runtime.Shape]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -56,15 +57,18 @@ def _pixel_preprocessor(spec: Pixels) -> Preprocessor:
 
 
 def _token_preprocessor(spec: Tokens, file: Path) -> Preprocessor:
-    tokenizer = Tokenizer.from_file(str(file))
-    tokenizer.enable_truncation(spec.length, stride=spec.overlap or 0)
-    if spec.pad_id is None:
-        tokenizer.no_padding()
-    else:
-        tokenizer.enable_padding(length=spec.length, pad_id=spec.pad_id)
+    @cache  # It takes tens of megabytes, and its stage may never run.
+    def tokenizer() -> Tokenizer:
+        loaded = Tokenizer.from_file(str(file))
+        loaded.enable_truncation(spec.length, stride=spec.overlap or 0)
+        if spec.pad_id is None:
+            loaded.no_padding()
+        else:
+            loaded.enable_padding(length=spec.length, pad_id=spec.pad_id)
+        return loaded
 
     def preprocess(inputs: StageInputs) -> list[np.ndarray]:
-        first = tokenizer.encode(tokenizer_text(inputs.caption))
+        first = tokenizer().encode(tokenizer_text(inputs.caption))
         windows = [first] if spec.overlap is None else [first, *first.overflowing]
         return [np.array([window.ids], np.int64) for window in windows]
 

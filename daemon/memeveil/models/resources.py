@@ -9,7 +9,7 @@ import psutil
 MOST_CORES = 8
 NICENESS = 5
 # glibc's M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX.
-MALLOC_SETTINGS = {-1: 64 * 2**20, -3: 32 * 2**20, -8: 1}
+MALLOC_SETTINGS = {-1: 32 * 2**20, -3: 32 * 2**20, -8: 1}
 
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 

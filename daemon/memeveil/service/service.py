@@ -34,6 +34,8 @@ class Viewer:
     detached: bool = False
     # Someone will read the scores, so the gate's estimates will not do.
     thorough: bool = False
+    # It will ask for the reasons next.
+    wants_reasons: bool = False
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,7 @@ class Service:
     async def explain(
         self, files: list[bytes], viewer: Viewer, priority: JobPriority
     ) -> tuple[Verdict, Reasons]:
-        verdict = await self.judge(files, replace(viewer, thorough=True), priority)
+        verdict = await self.judge(files, replace(viewer, thorough=True, wants_reasons=True), priority)
         category = verdict.decision.category
         question = self._rules(viewer).question_for(category) if category else None
         grounds = await self.evidence.grounds(files, question, priority) if question else None
@@ -208,7 +210,8 @@ class Service:
         return Rules(self.pack, self.household.profile(viewer.profile), viewer.site)
 
     def _needs(self, viewer: Viewer) -> Needs:
-        return self._rules(viewer).needs(self.evidence.topics, thorough=viewer.thorough)
+        needs = self._rules(viewer).needs(self.evidence.topics, thorough=viewer.thorough)
+        return replace(needs, will_explain=viewer.wants_reasons and not viewer.private)
 
     async def _embed_topics(self, name: str) -> None:
         # The profile may change during a wait, and a verdict must match the revision that it carries.

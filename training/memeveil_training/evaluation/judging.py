@@ -39,6 +39,8 @@ class Outcome:
     cleared_by_the_gate: bool = False
     # Why it was refused, if it was.
     refusal: str = ""
+    # Of those asked for, the settings at which this same evidence is flagged. Only `scan` has it.
+    flagged_at: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,11 @@ class Viewer:
                 outcomes[name] = self._outcome(evidence, self._rules[name])
         except Unjudgeable as error:
             return dict.fromkeys(settings, Outcome(None, True, 0.0, {}, refusal=str(error)))
+        if evidence and SCAN in outcomes:
+            flagged_at = frozenset(
+                name for name in settings if self._outcome(evidence, self._rules[name]).category
+            )
+            outcomes[SCAN] = replace(outcomes[SCAN], flagged_at=flagged_at)
         return outcomes
 
     def _outcome(self, evidence: Evidence, rules: Rules) -> Outcome:

@@ -1,4 +1,4 @@
-"""What the shortcuts cost: the gate, and 8-bit weights with narrowed lines."""
+"""What the shortcuts cost: the gate, 8-bit weights and the quick OCR."""
 
 from pathlib import Path
 
@@ -8,9 +8,7 @@ import numpy as np
 from memeveil.models.manifest import RapidOcr
 from memeveil.models.model_cache import FULL
 from memeveil.models.pack import Pack
-from memeveil.policy.decide import decide
 from memeveil.policy.profile import PRESETS
-from memeveil_training.data.example import Example
 from memeveil_training.evaluation.context import Evaluation
 from memeveil_training.evaluation.judging import SCAN, Outcomes, Viewer
 from memeveil_training.evaluation.memes import symbol_memes, wild_memes
@@ -24,8 +22,10 @@ INTRODUCTION = """# The cost of the shortcuts
 Written by `memeveil evaluate --shortcuts` for the pack `{pack.manifest.name}` with id `{pack.id}`,
 on {split} splits.
 """
-# The full path shares no cached result with the served one, so it gets a sample.
-MEMES_OF_EACH_LABEL, ORDINARY_OF_EACH_KIND = 70, 12
+ORDINARY_OF_EACH_KIND = 12
+# The full path shares no cached result with the served one, so it gets only so many fine memes.
+FINE_MEMES = 70
+GATED = [*PRESETS, "child"]
 
 
 def evaluate_shortcuts(run: Evaluation, folder: Path) -> Path:
@@ -43,37 +43,34 @@ def _gate(run: Evaluation) -> Section:
     }
     rows: list[list[object]] = []
     for name, examples in sets.items():
-        outcomes = run.judged(name, examples, [*PRESETS, SCAN])
-        rows.append(
-            [name, len(outcomes), *(_cleared_and_lost(run.pack, outcomes, preset) for preset in PRESETS)]
-        )
+        outcomes = run.judged(name, examples, [*GATED, SCAN])
+        rows.append([name, len(outcomes), *(_cleared_and_lost(outcomes, setting) for setting in GATED)])
     method = (
         "The share of images that the gate clears, and in brackets how many of the full judgement's flags "
         "are lost by that. Reported scores never come from the gate, except in `scan --quick`."
     )
-    return Section("The gate", method, ["", "Images", *(f"`{preset}`" for preset in PRESETS)], rows)
+    return Section("The gate", method, ["", "Images", *(f"`{setting}`" for setting in GATED)], rows)
 
 
-def _cleared_and_lost(pack: Pack, outcomes: Outcomes, preset: str) -> str:
-    cleared, thresholds = outcomes.cleared_by_the_gate(preset), pack.thresholds(PRESETS[preset])
-    ungated = np.array(
-        [bool(each.scores) and decide(each.scores, thresholds, {}).flagged for each in outcomes.at(SCAN)]
-    )
+def _cleared_and_lost(outcomes: Outcomes, setting: str) -> str:
+    cleared = outcomes.cleared_by_the_gate(setting)
+    ungated = np.array([setting in each.flagged_at for each in outcomes.at(SCAN)])
     return f"{cleared.mean():.0%} ({(cleared & ungated).sum()} of {ungated.sum()})"
 
 
 def _together(run: Evaluation) -> Section:
-    memes: list[Example] = [
-        each for each in wild_memes(run, MEMES_OF_EACH_LABEL) if each.kind in ("hate", "fine")
+    wild = wild_memes(run)
+    memes = [each for each in wild if each.kind == "hate"] + [each for each in wild if each.kind == "fine"][
+        :FINE_MEMES
     ]
     files, hateful = [each.path.read_bytes for each in memes], np.array([not each.harmless for each in memes])
-    full = Viewer(_unnarrowed(run.pack), Features(run.cache, run.pack.folder, FULL)).outcomes(
+    full = Viewer(_with_full_ocr(run.pack), Features(run.cache, run.pack.folder, FULL)).outcomes(
         "full path", files, [SCAN]
     )
     served = run.viewer.outcomes("served path", files, ["balanced", SCAN])
     paths = {
-        "Full: fp32, lines at their whole width, no gate": (full, SCAN),
-        "`scan`: quantized, narrowed lines": (served, SCAN),
+        "Full: fp32, the published OCR on whole lines, no gate": (full, SCAN),
+        "`scan`: 8 bits, the quick OCR": (served, SCAN),
         "A browser: with the gate too": (served, "balanced"),
     }
     rows: list[list[object]] = [
@@ -91,7 +88,7 @@ def _together(run: Evaluation) -> Section:
     )
 
 
-def _unnarrowed(pack: Pack) -> Pack:
+def _with_full_ocr(pack: Pack) -> Pack:
     ocr = pack.manifest.ocr
     if isinstance(ocr, RapidOcr):
         ocr = msgspec.structs.replace(ocr, squeeze=1.0, quick=None)

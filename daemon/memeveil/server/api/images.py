@@ -16,7 +16,7 @@ class _Inspection(Struct):
 
 async def time_steps(call: Call) -> object:
     """Times a browser's way to a verdict, for `memeveil bench`."""
-    verdict = await judge_upload(call, Viewer())
+    verdict = await judge_upload(call, Viewer(call.query(_Inspection).profile))
     return {"seconds": verdict.evidence.seconds, "cleared": verdict.is_estimated}
 
 
