@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from tokenizers import Tokenizer
 
 from memeveil.models.erase import erase_text
 from memeveil.models.manifest import Pixels, Source, Tokens
 from memeveil.models.sources import fetch
+from memeveil.models.tokenizing import load_tokenizer
 
 NO_TEXT = np.empty((0, 4, 2))
 
@@ -57,19 +57,11 @@ def _pixel_preprocessor(spec: Pixels) -> Preprocessor:
 
 
 def _token_preprocessor(spec: Tokens, file: Path) -> Preprocessor:
-    @cache  # It takes tens of megabytes, and its stage may never run.
-    def tokenizer() -> Tokenizer:
-        loaded = Tokenizer.from_file(str(file))
-        loaded.enable_truncation(spec.length, stride=spec.overlap or 0)
-        if spec.pad_id is None:
-            loaded.no_padding()
-        else:
-            loaded.enable_padding(length=spec.length, pad_id=spec.pad_id)
-        return loaded
+    # It takes tens of megabytes, and its stage may never run.
+    tokenizer = cache(partial(load_tokenizer, spec, file))
 
     def preprocess(inputs: StageInputs) -> list[np.ndarray]:
-        first = tokenizer().encode(tokenizer_text(inputs.caption))
-        windows = [first] if spec.overlap is None else [first, *first.overflowing]
-        return [np.array([window.ids], np.int64) for window in windows]
+        windows = tokenizer()(tokenizer_text(inputs.caption))
+        return [np.array([ids], np.int64) for ids in (windows[:1] if spec.overlap is None else windows)]
 
     return preprocess

@@ -59,10 +59,8 @@ def _cleared_and_lost(outcomes: Outcomes, setting: str) -> str:
 
 
 def _together(run: Evaluation) -> Section:
-    wild = wild_memes(run)
-    memes = [each for each in wild if each.kind == "hate"] + [each for each in wild if each.kind == "fine"][
-        :FINE_MEMES
-    ]
+    hate, fine = ([each for each in wild_memes(run) if each.kind == kind] for kind in ("hate", "fine"))
+    memes = [*hate, *fine[:FINE_MEMES]]
     files, hateful = [each.path.read_bytes for each in memes], np.array([not each.harmless for each in memes])
     full = Viewer(_with_full_ocr(run.pack), Features(run.cache, run.pack.folder, FULL)).outcomes(
         "full path", files, [SCAN]
