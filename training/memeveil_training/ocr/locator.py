@@ -69,7 +69,7 @@ def fit_locator(paths: Sequence[Path], features: Features, steps: int = STEPS) -
 
     crops = Crops(side_by_side("finding text", labelled, paths))
     torch.manual_seed(SETTINGS.seed)
-    model = Locator().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    model = Locator().to(memory_format=torch.channels_last)
 
     def loss_of(step: int, _epoch: int) -> Tensor:
         rng = random.Random(step)

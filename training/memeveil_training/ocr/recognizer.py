@@ -70,8 +70,8 @@ def _lines_in(features: Features) -> Callable[[Path], list[Image.Image]]:
 
 def _pooling(model: onnx.ModelProto) -> onnx.NodeProto:
     """Finds the node that turns the rows of features into one, which is all that depends on the height."""
-    [node] = (node for node in model.graph.node if node.op_type == "AveragePool")
-    return node
+    nodes: list[onnx.NodeProto] = [*model.graph.node]
+    return next(node for node in nodes if node.op_type == "AveragePool")
 
 
 def _take_lower_lines(model: onnx.ModelProto) -> None:

@@ -47,7 +47,8 @@ def train(base: Pack, examples: Examples, models: Path, folder: Path) -> list[st
 
 
 def _train(base: Pack, examples: Examples, features: Features, folder: Path) -> list[str]:
-    by_base = Viewer(base, features).outcomes("reading", examples.images, SETTINGS)
+    base_viewer = Viewer(base, features)
+    by_base = base_viewer.outcomes("reading", examples.images, [SCAN])
     for row, outcome in enumerate(by_base.at(SCAN)):
         if outcome.refusal:
             examples.on_left_out(row, outcome.refusal)
@@ -87,10 +88,11 @@ def _train(base: Pack, examples: Examples, features: Features, folder: Path) -> 
     points = points_from_labels(unseen_scores, targets, categories)
 
     harmful = labels[held_out] != examples.fine
+    by_base = base_viewer.outcomes("comparing", [images[row] for row in held_out], SETTINGS)
     report = [
         f"Trained on {len(seen)} images. Held out: {harmful.sum()} to block and {(~harmful).sum()} fine.",
         *_summary("This pack", judged(probe, points, held_out), harmful),
-        *_summary("The default pack", by_base[held_out], harmful),
+        *_summary("The default pack", by_base, harmful),
         f"It blocks only {', '.join(categories)}, as your examples show it. Its false alarms on other "
         "kinds of image are unmeasured, so for browsing add everyday pictures to the fine ones.",
     ]

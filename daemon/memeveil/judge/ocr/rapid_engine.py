@@ -51,7 +51,7 @@ class RapidEngine:
         open_it = partial(OnnxSession, model, self._threads)
 
         def on_cpu() -> Detector:
-            locator = quick and OnnxSession(fetch(quick.locator, self._folder), threads=1)
+            locator = OnnxSession(fetch(quick.locator, self._folder), threads=1) if quick else None
             # It takes every core, so a second run beside it would only take memory.
             at_once = LARGEST_BATCH if self._threads == 1 else 1
             return Detector(open_it(), locator, at_once)
@@ -72,7 +72,7 @@ class RapidEngine:
             from memeveil.judge.ocr.reductions import with_reductions
 
             model = onnx.load_from_string(fetch(spec.recognizer, self._folder).read_bytes())
-            return with_reductions(model).SerializeToString()
+            return bytes(with_reductions(model).SerializeToString())
 
         def reading_with(session: Session, scaling: LineScaling) -> Recognizer:
             return Recognizer(session, session.metadata["character"].splitlines(), scaling)
