@@ -3,8 +3,11 @@ rem Installs, upgrades or removes memeveil on Windows. It gets uv, which gets Py
 setlocal
 set "RESULT=1"
 rem uv does not start on Windows 8.1 or older, whose version is 6.x.
-ver | "%SystemRoot%\System32\find.exe" " 6." >nul
-if not errorlevel 1 goto old
+ver >"%TEMP%\memeveil-version.txt"
+"%SystemRoot%\System32\find.exe" " 6." <"%TEMP%\memeveil-version.txt" >nul
+set "IS_NEW=%ERRORLEVEL%"
+del "%TEMP%\memeveil-version.txt"
+if "%IS_NEW%"=="0" goto old
 if not exist "%~dp0install.py" goto packed
 
 set "TOOLS=%TEMP%\memeveil-%RANDOM%%RANDOM%"

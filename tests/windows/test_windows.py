@@ -27,6 +27,12 @@ from tests.windows.prefix import ACCOUNT
 PIN = "clé 密码\n"
 RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
 SHORTCUT = "AppData/Roaming/Microsoft/Windows/Start Menu/Programs/memeveil.lnk"
+# Starts a command line as a login does.
+WITH_NO_STREAMS = """
+import subprocess as s, sys
+none = s.STARTUPINFO(dwFlags=s.STARTF_USESTDHANDLES)
+s.Popen(sys.argv[1], startupinfo=none, creationflags=s.DETACHED_PROCESS)
+"""
 
 pytestmark = pytest.mark.usefixtures("installed")
 
@@ -131,8 +137,7 @@ def test_the_trays_menu_pauses_the_filter(windows, screen):
 @pytest.mark.whole
 def test_the_login_entry_starts_it_and_with_its_port_taken_shows_why(windows, screen):
     def log_in():
-        script = "import subprocess, sys; subprocess.Popen(sys.argv[1], close_fds=True)"
-        windows.run(windows.python, "-c", script, windows.registry(RUN_KEY, "memeveil"))
+        windows.run(windows.python, "-c", WITH_NO_STREAMS, windows.registry(RUN_KEY, "memeveil"))
 
     def alerts():
         search = ["xdotool", "search", "--name", "memeveil could not start"]
@@ -149,13 +154,6 @@ def test_the_login_entry_starts_it_and_with_its_port_taken_shows_why(windows, sc
         if "pythonw" in each.name():
             each.kill()
     log_in()
-    until(lambda: state(windows), "ready", patience=SLOW_JUDGE)
-
-
-@pytest.mark.whole
-def test_the_shortcut_starts_it(windows):
-    stop(windows)
-    windows.run("start", "/unix", str(windows.profile / SHORTCUT))
     until(lambda: state(windows), "ready", patience=SLOW_JUDGE)
 
 

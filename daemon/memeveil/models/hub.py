@@ -19,7 +19,7 @@ from memeveil.files import checksum, move_into_place
 from memeveil.models.errors import ModelError
 from memeveil.models.manifest import HubFile
 
-SILENT_SECONDS = 60
+SILENT_SECONDS = max(60, constants.HF_HUB_DOWNLOAD_TIMEOUT)
 # Before each new try, once a line that was working has dropped.
 WAITS_SECONDS = (0, 1, 2, 4, 8, 16, 32)
 REPORT_EVERY_SECONDS = 0.5
@@ -88,8 +88,11 @@ class Download:
         if any(path.is_file() for path, _ in self._places()):
             return 0
         with self._explained():
-            size = self.tower.end - self.tower.start if self.tower else get_hf_file_metadata(self._url).size
-            return max(0, (size or 0) - (self._draft.stat().st_size if self._draft.exists() else 0))
+            if self.tower:
+                size = self.tower.end - self.tower.start
+            else:
+                size = get_hf_file_metadata(self._url, timeout=SILENT_SECONDS).size or 0
+            return max(0, size - (self._draft.stat().st_size if self._draft.exists() else 0))
 
     def file(self, on_bytes: Callable[[int], None] = lambda _count: None) -> Path:
         """Returns a checked file from the cache, downloading it if need be."""
@@ -190,8 +193,9 @@ class Download:
 def _stream(url: str, start: int, end: int | None) -> Iterator[bytes]:
     """Yields a file's bytes from `start` up to `end`, also from a mirror that can only send all of them."""
     wanted = {"Range": f"bytes={start}-{'' if end is None else end - 1}", "Accept-Encoding": "identity"}
-    timeout = max(SILENT_SECONDS, constants.HF_HUB_DOWNLOAD_TIMEOUT)
-    with get_session().stream("GET", url, headers=build_hf_headers() | wanted, timeout=timeout) as response:
+    with get_session().stream(
+        "GET", url, headers=build_hf_headers() | wanted, timeout=SILENT_SECONDS
+    ) as response:
         if response.status_code == 416:  # It stopped after the last byte.
             return
         response.raise_for_status()
