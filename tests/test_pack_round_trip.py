@@ -84,7 +84,7 @@ def test_the_drawn_sections_and_the_shortcuts_run_at_a_small_scale(pack, corpus,
         tables["Layouts"]["collage"] == tables["Layouts"]["turned left"] == ["1", "100.0%", "1", "0.0%", "0"]
     )
     tables = tables_of(evaluate_shortcuts(run, tmp_path))
-    assert tables["The gate"]["symbols"] == ["1", "0%", "0%", "0%"]
+    assert tables["The gate"]["symbols"] == ["1", "0%", "0%", "0%", "0%"]
     assert [row[-1] for row in tables["All together"].values()] == ["100.0%"] * 3
 
 

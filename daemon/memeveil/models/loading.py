@@ -14,6 +14,7 @@ from memeveil.models.pack import fingerprint
 from memeveil.models.placement import sample_feed
 from memeveil.models.preprocess import StageInputs
 from memeveil.models.session import LARGEST_BATCH, LazySession, OnnxSession, Session
+from memeveil.models.sources import fetch
 
 # On a card: the sizes of batches, and the length that short captions are padded to.
 BATCHES, SHORT_CAPTION = (1, 8, LARGEST_BATCH), 32
@@ -30,7 +31,8 @@ def open_model(stages: Sequence[Stage], pack_folder: Path, model_cache: ModelCac
     if (for_card := model_cache.for_card(stage)) is None:
         return on_cpu()
     [(port, reads)], model = stage.inputs.items(), for_card.model_for(stage, pack_folder)
-    shapes = [(size, *row) for each in stages for row in _rows_of(each) for size in _batches(model)]
+    batches = _batches(fetch(stage.graph, pack_folder))
+    shapes = [(size, *row) for each in stages for row in _rows_of(each) for size in batches]
     fill = reads.masked_id if isinstance(reads, Tokens) else None
     sample = sample_feed(port, shapes[0], is_tokens=isinstance(reads, Tokens))
     return model_cache.placement.fastest(
@@ -72,8 +74,8 @@ def _rows_of(stage: Stage) -> list[runtime.Shape]:
     return [(reads.length,)] if is_padded else [(SHORT_CAPTION,), (reads.length,)]
 
 
-def _batches(model: Path) -> Sequence[int]:
+def _batches(graph: Path) -> Sequence[int]:
     import onnx  # Slow to import, and the processor does without it.
 
-    [port] = onnx.load_from_string(model.read_bytes()).graph.input
+    [port] = onnx.load_from_string(graph.read_bytes()).graph.input
     return BATCHES if port.type.tensor_type.shape.dim[0].dim_param else [1]

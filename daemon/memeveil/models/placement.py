@@ -12,7 +12,7 @@ import numpy as np
 
 from memeveil.models import runtime
 from memeveil.models.card_session import CardModel, CardSession
-from memeveil.models.errors import DeviceLost
+from memeveil.models.errors import DeviceLost, ModelError
 from memeveil.models.pack import fingerprint
 from memeveil.models.session import Feed, OnnxSession, Session
 
@@ -52,7 +52,7 @@ class Placement:
                 _require_agreement(model, session := CardSession(model, provider, form, self.folder / name))
                 steps = {ON_CPU: on_cpu(), form: on_card(session)}
                 seconds = {each: _seconds_of(work, step) for each, step in steps.items()}
-            except DeviceLost as error:
+            except ModelError as error:
                 log.warning("%s cannot run a model in the form %s: %s", provider, form, error)
                 continue
             chosen = min(seconds, key=seconds.__getitem__)
