@@ -1,7 +1,8 @@
-"""What a browser's popup and covers can ask for: a timed pause, rules for a site, and an undo."""
+"""A browser's timed pause, rules for a site, undo, and credit."""
 
 import pytest
 
+from tests.support.client import upload
 from tests.support.daemon import PIN
 from tests.support.memes import captioned
 
@@ -63,3 +64,15 @@ async def test_an_undo_needs_the_pin(child):
     assert (await child.ask(type="undo", correction=7))["code"] == "locked"
     assert (await child.ask(HATEFUL))["category"] == "marked"
     assert (await child.ask(type="undo", correction=7, pin=PIN))["type"] == "done"
+
+
+async def test_credit_grows_to_what_the_device_takes_at_once(client, service, tmp_path):
+    assert client.welcome["credit"] == 4
+    service.worker.at_once = 6
+    service.household.changes.announce()
+    await client.next(type="status", credit=6)
+    (tmp_path / "hold").touch()
+    for number in range(7):
+        await client.socket.send_bytes(upload({"id": number}, captioned("cruel", number)))
+    assert (await client.next(type="error"))["id"] == 6
+    (tmp_path / "hold").unlink()

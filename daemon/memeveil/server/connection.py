@@ -14,7 +14,8 @@ from memeveil.server.requests import Browser
 from memeveil.service.errors import Refused, StoreError
 from memeveil.service.queue import JobPriority
 
-CREDIT = 4
+LEAST_CREDIT = 4
+MOST_UPLOADED_BYTES = (LEAST_CREDIT + 1) * limits.MAX_BYTES
 # Past this many unsent messages nothing more is read, and at ten times as many the client is dropped.
 BACKLOG = 256
 MOST_UNANSWERED = 1024
@@ -28,11 +29,13 @@ class _Pending:
     task: asyncio.Task[replies.Reply]
     priority: JobPriority
     is_upload: bool
+    size: int
 
 
 class Connection:
     def __init__(self, socket: web.WebSocketResponse, browser: Browser) -> None:
         self._socket, self._browser = socket, browser
+        self._credit = LEAST_CREDIT
         self._pending: dict[int, _Pending] = {}
         self._outbox: asyncio.Queue[replies.Reply] = asyncio.Queue()
         self._announced: dict[type[replies.Reply], replies.Reply] = {}
@@ -40,7 +43,7 @@ class Connection:
     async def serve(self) -> None:
         """Answers the browser until it leaves. Raises TimeoutError if it stops reading."""
         service = self._browser.service
-        self._send(replies.Welcome(CREDIT, limits.MAX_BYTES, limits.MAX_UPLOAD_FRAMES))
+        self._send(replies.Welcome(self._credit, limits.MAX_BYTES, limits.MAX_UPLOAD_FRAMES))
         self._tasks = [asyncio.create_task(self._read()), asyncio.create_task(self._write())]
         service.evidence.on_stale.append(self._on_stale)
         try:
@@ -104,17 +107,20 @@ class Connection:
             return self._send(replies.Error(None, "bad_message", f"the id {request.id} is already in use"))
         if len(self._pending) >= MOST_UNANSWERED:
             return self._send(replies.Error(request.id, "busy", f"{MOST_UNANSWERED} requests are unanswered"))
-        if files and sum(pending.is_upload for pending in self._pending.values()) >= CREDIT:
+        if files and sum(pending.is_upload for pending in self._pending.values()) >= self._credit:
             return self._send(
-                replies.Error(request.id, "no_credit", f"at most {CREDIT} uploads may be unanswered")
+                replies.Error(request.id, "no_credit", f"at most {self._credit} uploads may be unanswered")
             )
+        size = sum(map(len, files))
+        if size + sum(pending.size for pending in self._pending.values()) > MOST_UPLOADED_BYTES:
+            return self._send(replies.Error(request.id, "busy", "too many bytes are unanswered"))
         priority = (
             JobPriority(request.priority, self, request.tab)
             if isinstance(request, messages.Upload)
             else JobPriority()
         )
         task = asyncio.create_task(self._browser.answer(request, files, priority))
-        self._pending[request.id] = _Pending(task, priority, bool(files))
+        self._pending[request.id] = _Pending(task, priority, bool(files), size)
         task.add_done_callback(partial(self._finish, request.id))
 
     def _finish(self, request_id: int, task: asyncio.Task[replies.Reply]) -> None:
@@ -141,7 +147,9 @@ class Connection:
 
     def _on_change(self) -> None:
         worker = self._browser.service.worker.status
-        status = replies.Status(worker.state, worker.provider, worker.detail, worker.progress)
+        # Enough to fill the device's batch. It never shrinks, or uploads on their way would be refused.
+        self._credit = max(self._credit, self._browser.service.worker.at_once)
+        status = replies.Status(worker.state, worker.provider, worker.detail, worker.progress, self._credit)
         try:
             news = [status, self._browser.policy()]
         except (Refused, StoreError):  # It has been revoked, or its settings cannot be read.

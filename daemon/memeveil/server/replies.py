@@ -37,6 +37,7 @@ class Status(Reply):
     provider: str
     detail: str
     progress: float | None
+    credit: int
 
 
 class Policy(Reply):

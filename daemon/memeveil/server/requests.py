@@ -120,13 +120,10 @@ class Browser:
         unlocked: bool,
     ) -> None:
         key = content_hash(files)
-        before = next(
-            (each for each in self._household.corrections[viewer.profile] if each.hash == key), None
-        )
+        known = self._household.corrections[viewer.profile]
+        before = next(((each.label, each.likeness) for each in known if each.hash == key), None)
         await self.service.correct(files, request.label, viewer, priority, unlocked=unlocked)
-        self._undoable[request.id] = _Undoable(
-            viewer.profile, key, before and (before.label, before.likeness)
-        )
+        self._undoable[request.id] = _Undoable(viewer.profile, key, before)
         if len(self._undoable) > MOST_UNDOABLE:
             del self._undoable[next(iter(self._undoable))]
 
