@@ -26,28 +26,32 @@ STYLE = """<style>
 APPEND = """
 const images = args[0].map((src) => Object.assign(new Image(), { src }));
 document.querySelector("main").append(...images);"""
-SETTLE = """
+IS_SETTLED = """
+const markOf = (image) => getComputedStyle(image).getPropertyValue("--memeveil");
+const isSettled = (image) => ["shown", "blocked", "unchecked"].includes(markOf(image));"""
+SETTLE = (
+    IS_SETTLED
+    + """
 const start = performance.now();
-while (!images.every((image) => /^(shown|blocked|unchecked)/.test(image.dataset.memeveil))) {
-  await new Promise((resolve) => {
-    const marks = { subtree: true, attributeFilter: ["data-memeveil"] };
-    new MutationObserver(resolve).observe(document.body, marks);
-  });
-}
+while (!images.every(isSettled)) await new Promise((resolve) => setTimeout(resolve, 10));
 return performance.now() - start;"""
-SCROLL = """
+)
+SCROLL = (
+    IS_SETTLED
+    + """
 const [seconds, shares, images] = [args[0], [], [...document.images]];
 const start = performance.now();
 while (scrollY + innerHeight < document.documentElement.scrollHeight - 1) {
   scrollTo(0, (performance.now() - start) / 1000 / seconds * innerHeight);
   await new Promise((resolve) => setTimeout(resolve, 100));
-  const waiting = images.filter((image) => !/^(shown|blocked|unchecked)/.test(image.dataset.memeveil));
+  const waiting = images.filter((image) => !isSettled(image));
   const boxes = waiting.map((image) => image.getBoundingClientRect());
   const heightOf = (box) => Math.max(0, Math.min(box.bottom, innerHeight) - Math.max(box.top, 0));
   const areas = boxes.map((box) => box.width * heightOf(box));
   shares.push(areas.reduce((sum, area) => sum + area, 0) / innerWidth / innerHeight);
 }
 return shares;"""
+)
 
 
 def main():

@@ -111,6 +111,11 @@ export class Connection {
   #receive(message) {
     this.#heard = true;
     const request = this.#unanswered.get(message.id);
+    if (message.type === "status" && message.credit > this.limits.credit) {
+      this.#credit += message.credit - this.limits.credit;
+      this.limits.credit = message.credit;
+      this.#upload();
+    }
     if (!request) return this.#listener.announce(message);
     this.#unanswered.delete(message.id);
     if (message.type === "error") request.reject(new Failure(message.code, message.message));

@@ -1,9 +1,10 @@
-// Fetches a file that the page may show but not read. It sends no cookies, and reaches no private
-// host for a public page.
+// Asks again for a file that the page may show but not read. It does so only where that can change nothing,
+// sends no cookies, follows no redirect, and takes no answer but the one that the page got.
 
-import { isLiteral, isPrivate } from "./hosts.js";
+import { isPrivate, isPrivateAddress } from "./hosts.js";
 import { Failure } from "./messages.js";
-import { guarded, withRule } from "./network-rules.js";
+import { withReferer } from "./referer.js";
+import { addressOf, identityOf, isSameFile, responseTo } from "./responses.js";
 
 const PATIENCE_MS = 30_000;
 
@@ -13,56 +14,13 @@ const PATIENCE_MS = 30_000;
  */
 
 /**
- * Hands the file to `accept`. If the host refuses, or `accept` finds a stand-in for the real file,
- * tries once more with the page's origin as the Referer.
- * @template T
- * @param {string} address
+ * @param {string} url
  * @param {Asker} asker
  * @param {AbortSignal} signal
  * @param {number} maxBytes
- * @param {(file: Blob) => Promise<T>} accept
- * @returns {Promise<T>}
  */
-export async function download(address, asker, signal, maxBytes, accept) {
-  const url = new URL(address);
-  url.hash = ""; // It is never sent, but network rules are matched against it.
-  if (!mayFetch(url, asker)) throw new Failure("unreadable");
-  await guarded;
-  const get = () => fetchBounded(url, signal, maxBytes);
-  const barred = url.protocol !== "file:" && (isLiteral(url.hostname) || isPrivate(url.hostname));
-  const attempt = barred ? () => withRule(url, { type: "allow" }, get) : get;
-  try {
-    return await accept(await attempt());
-  } catch (error) {
-    const mayRefer = isWeb(asker.frame) && (asker.frame.protocol === "http:" || url.protocol === "https:");
-    if (!(error instanceof Failure && error.code === "unreadable" && mayRefer)) throw error;
-    signal.throwIfAborted();
-    const requestHeaders = [{ header: "Referer", operation: "set", value: `${asker.frame.origin}/` }];
-    return accept(await withRule(url, { type: "modifyHeaders", requestHeaders }, attempt));
-  }
-}
-
-/** @param {URL} url */
-const isWeb = (url) => url.protocol === "http:" || url.protocol === "https:";
-
-/**
- * @param {URL} url
- * @param {Asker} asker
- */
-function mayFetch(url, { frame, top }) {
-  if (url.protocol === "file:") return frame.protocol === "file:";
-  if (!isWeb(url) || url.username || url.password) return false;
-  const isLocal = (/** @type {URL} */ page) =>
-    page.protocol === "file:" || (isWeb(page) && isPrivate(page.hostname));
-  return !isPrivate(url.hostname) || (isLocal(frame) && isLocal(top));
-}
-
-/**
- * @param {URL} url
- * @param {AbortSignal} signal
- * @param {number} maxBytes
- */
-async function fetchBounded(url, signal, maxBytes) {
+export async function download(url, asker, signal, maxBytes) {
+  const response = await fetchAgain(url, asker, AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]));
   let bytes = 0;
   const bound = new TransformStream({
     transform(chunk, controller) {
@@ -71,18 +29,70 @@ async function fetchBounded(url, signal, maxBytes) {
       controller.enqueue(chunk);
     },
   });
-  try {
-    const response = await fetch(url, {
+  const headers = { "Content-Type": response.headers.get("Content-Type") ?? "" };
+  return new Response(response.body?.pipeThrough(bound), { headers }).blob().catch(() => {
+    throw new Failure(bytes > maxBytes ? "too_large" : "unreadable");
+  });
+}
+
+/**
+ * If the host refuses, or sends a stand-in, tries once more with the page's origin as the Referer.
+ * @param {string} url
+ * @param {Asker} asker
+ * @param {AbortSignal} signal
+ * @param {Record<string, string>} [headers]
+ */
+export async function fetchAgain(url, asker, signal, headers = {}) {
+  if (url.startsWith("file:") && asker.frame.protocol === "file:") {
+    return fetch(url, { signal, headers }).catch(() => Promise.reject(new Failure("unreadable")));
+  }
+  const shown = responseTo(url);
+  if (!shown?.isRepeatable || !(shown.identity.size || shown.identity.tag)) throw new Failure("unreadable");
+  const target = new URL(shown.url);
+  if (!mayReach(target, shown.address, asker)) throw new Failure("unreadable");
+
+  const attempt = async () => {
+    const response = await fetch(target, {
+      headers: { ...headers, ...(shown.accept && { Accept: shown.accept }) },
       credentials: "omit",
+      redirect: "error",
       referrerPolicy: "no-referrer",
       // This cache is on disk, and shared by all sites and by private windows.
       cache: "no-store",
-      signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]),
-    });
-    if (!response.ok || !response.body) throw new Error("refused");
-    const headers = { "Content-Type": response.headers.get("Content-Type") ?? "" };
-    return await new Response(response.body.pipeThrough(bound), { headers }).blob();
-  } catch {
-    throw new Failure(bytes > maxBytes ? "too_large" : "unreadable");
-  }
+      signal,
+    }).catch(() => null);
+    if (response?.ok && isSameFile(shown.identity, identityOf(response.headers))) return response;
+    response?.body?.cancel();
+    return null;
+  };
+  const mayRefer = isWeb(asker.frame) && (asker.frame.protocol === "http:" || target.protocol === "https:");
+  let response = await attempt();
+  if (!response && mayRefer && !signal.aborted) response = await withReferer(target, asker.frame, attempt);
+  if (!response) throw new Failure("unreadable");
+  return response;
+}
+
+/** @param {URL} url */
+const isWeb = (url) => url.protocol === "http:" || url.protocol === "https:";
+
+/**
+ * Keeps a public page from sending the extension into a private network.
+ * @param {URL} url
+ * @param {string | undefined} address What the page's own request for it reached.
+ * @param {Asker} asker
+ */
+function mayReach(url, address, { frame, top }) {
+  if (url.username || url.password) return false;
+  const pages = [frame, top];
+  if (pages.every((page) => page.protocol === "file:" || (isWeb(page) && isPrivate(page.hostname))))
+    return true;
+  if (isPrivate(url.hostname)) return false;
+  // No private host has the certificate for a stranger's name.
+  const isCertified = url.protocol === "https:";
+  if (!address) return isCertified;
+  if (!isPrivateAddress(address)) return true;
+  // Behind a proxy or a company's gateway, the page is at a private address too.
+  return pages
+    .map(addressOf)
+    .every((own) => own === address || (isCertified && own && isPrivateAddress(own)));
 }

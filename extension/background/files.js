@@ -2,6 +2,8 @@
 
 import { download } from "./download.js";
 import { Failure } from "./messages.js";
+import { fileFromArchive } from "./page-archive.js";
+import { responseTo } from "./responses.js";
 import { isStill } from "./stills.js";
 
 // Area, not the longer side, so that a tall comic stays readable.
@@ -9,21 +11,48 @@ const MAX_PIXELS = 16_000_000;
 const SHAPE_TOLERANCE = 0.03;
 const DAEMON_FORMATS = /^(\xff\xd8\xff|\x89PNG|GIF8|RIFF....WEBP|BM|....ftyp(avi[fs]|m[is]f1))/s;
 
+/** @typedef {{asker: import("./download.js").Asker, place: import("./mode.js").Place}} Requester */
+
 /**
  * @param {import("./messages.js").Material} material
- * @param {import("./download.js").Asker} asker
+ * @param {Requester} requester
  * @param {import("./handshake.js").Limits} limits
  * @param {AbortSignal} signal
  * @returns {Promise<Blob[]>}
  */
-export async function filesOf(material, asker, limits, signal) {
+export async function filesOf(material, requester, limits, signal) {
   if ("url" in material) {
-    const accept = (/** @type {Blob} */ file) => prepare(file, material.shape, limits.max_bytes);
-    return [await download(material.url, asker, signal, limits.max_bytes, accept)];
+    const file = await fileShown(material, requester, limits.max_bytes, signal);
+    return [await prepare(file, material.shape, limits.max_bytes)];
   }
   const sent = material.files.slice(0, limits.max_frames);
   const maxBytes = limits.max_bytes / sent.length;
-  return Promise.all(sent.map(async (url) => prepare(await fromDataUrl(url), material.shape, maxBytes)));
+  const files = await Promise.all(sent.map(fromDataUrl));
+  const shown = material.copyOf && responseTo(material.copyOf);
+  if (shown && shown.identity.size !== String(files[0].size)) throw new Failure("unreadable");
+  return Promise.all(files.map((file) => prepare(file, material.shape, maxBytes)));
+}
+
+/**
+ * @param {{url: string, mayShare?: boolean}} material
+ * @param {Requester} requester
+ * @param {number} maxBytes
+ * @param {AbortSignal} signal
+ */
+async function fileShown({ url, mayShare }, { asker, place }, maxBytes, signal) {
+  const shown = responseTo(url);
+  // The frame can take that one from the page's cache.
+  if (mayShare && shown?.isShared && shown.isRepeatable && shown.identity.size) throw new Failure("shared");
+  try {
+    return await download(url, asker, signal, maxBytes);
+  } catch (error) {
+    if (signal.aborted || !(error instanceof Failure && error.code === "unreadable")) throw error;
+  }
+  return fileFromArchive(url, place).catch(() => {
+    // The frame would copy it from the screen next, but one frame says too little about a GIF.
+    const isGif = shown ? shown.type === "image/gif" : /\.gif([?#]|$)/i.test(url);
+    throw new Failure(isGif ? "unreadable_animation" : "unreadable");
+  });
 }
 
 /**
@@ -41,7 +70,7 @@ export function toDataUrl(file) {
 }
 
 /** @param {string} url */
-async function fromDataUrl(url) {
+export async function fromDataUrl(url) {
   if (!url.startsWith("data:")) throw new Failure("bad_message");
   return (await fetch(url)).blob();
 }

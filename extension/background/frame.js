@@ -1,17 +1,20 @@
 // Serves the content script of one frame.
 
-import { download } from "./download.js";
 import { showHelp, showReasons } from "./explain.js";
-import { filesOf, toDataUrl } from "./files.js";
+import { filesOf, fromDataUrl, toDataUrl } from "./files.js";
+import { FrameChoice } from "./frame-choice.js";
 import { injectInto, reachShadows } from "./injection.js";
 import { changeProfile, requireConnection, showUncheckedUntilBack } from "./link.js";
 import { Failure, outcomeOf } from "./messages.js";
 import { canShowUnchecked, modeFor } from "./mode.js";
 import { withPin } from "./pin.js";
+import { RecentMap } from "./recent-map.js";
+import { responseTo } from "./responses.js";
+import { pictureRulesOf } from "./sheets.js";
+import { framesOfCopy } from "./video-copies.js";
 import { categoryLabel } from "./wording.js";
 
-// Chromium drops a message past 64 MiB, and base64 adds a third.
-const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
+const MOST_VIDEOS = 16;
 
 /**
  * A request in progress. `relayed` is set once the daemon's connection has it.
@@ -29,6 +32,8 @@ export class Frame {
   #open = true;
   /** @type {Map<number, Task>} */
   #tasks = new Map();
+  /** @type {RecentMap<string, FrameChoice>} */
+  #videos = new RecentMap(MOST_VIDEOS);
 
   /** @param {chrome.runtime.Port} port */
   constructor(port) {
@@ -76,7 +81,7 @@ export class Frame {
       if (task) task.priority = message.priority;
       task?.relayed?.connection.prioritize(task.relayed.id, message.priority);
     } else {
-      const priority = message.type === "judge" ? message.priority : undefined;
+      const priority = "priority" in message ? message.priority : undefined;
       const task = { controller: new AbortController(), priority };
       this.#tasks.set(message.id, task);
       const outcome = await outcomeOf(this.#serve(message, task));
@@ -92,12 +97,19 @@ export class Frame {
   async #serve(request, task) {
     const { signal } = task.controller;
     const files = (/** @type {import("./messages.js").Material} */ material) =>
-      filesOf(material, this.#asker, requireConnection().limits, signal);
+      filesOf(material, { asker: this.#asker, place: this.place }, requireConnection().limits, signal);
     const unlock = (/** @type {string} */ purpose) =>
       withPin(purpose, (proof) => this.#relay(task, { type: "reveal", ...proof }).then(() => proof));
     switch (request.type) {
-      case "judge":
-        return toVerdict(await this.#relay(task, { type: "judge" }, await files(request.material)));
+      case "judge": {
+        const { material } = request;
+        const verdict = toVerdict(await this.#relay(task, { type: "judge" }, await files(material)));
+        return { ...verdict, isFleeting: "url" in material && !isRepeatable(material.url) };
+      }
+      case "look":
+        return this.#look(request, task);
+      case "copy-frames":
+        return framesOfCopy(request.clip, request.copy, this.#asker, signal);
       case "lookup":
         return toVerdict(await this.#relay(task, { type: "lookup", hash: request.hash }));
       case "ask":
@@ -106,20 +118,25 @@ export class Frame {
         return void (await unlock("reveal this image"));
       case "correct": {
         const frames = await files(request.material);
-        return withPin(`mark this image as ${request.label === "fine" ? "fine" : "harmful"}`, (proof) =>
+        const { id } = await withPin(`mark this image as ${request.label}`, (proof) =>
           this.#relay(task, { type: "correct", label: request.label, ...proof }, frames),
         );
+        return { connection: requireConnection().id, id };
       }
+      case "undo":
+        // On another connection the same id is another request.
+        if (request.correction.connection !== requireConnection().id) throw new Failure("not_found");
+        return withPin("undo that", (proof) =>
+          this.#relay(task, { type: "undo", correction: request.correction.id, ...proof }),
+        );
       case "explain": {
         const frames = await files(request.material);
         const proof = await unlock("see why this image is blocked");
         return showReasons(frames[0], this.#relay(task, { type: "explain", ...proof }, frames));
       }
-      case "download":
-        return download(request.url, this.#asker, signal, MAX_MESSAGE_BYTES, toDataUrl);
-      case "allow-site":
+      case "show-unreadable":
         if (this.place.private) throw new Failure("private");
-        return changeProfile({ sites: { [this.place.site]: "off" } });
+        return changeProfile({ unreadable: { [this.place.site]: request.state } });
       case "show-unread":
         if (this.place.private) throw new Failure("private");
         return changeProfile({ unread: "show" });
@@ -127,11 +144,31 @@ export class Frame {
         return showHelp();
       case "show-unchecked":
         return canShowUnchecked() && showUncheckedUntilBack();
+      case "is-repeatable":
+        return isRepeatable(request.url);
+      case "picture-rules":
+        return pictureRulesOf(request.url, this.#asker, signal);
+      case "zoom":
+        return chrome.tabs.getZoom(this.place.tab);
       case "reach-frames":
         return injectInto(this.place.tab);
       case "reach-shadows":
         return reachShadows(this.sender);
     }
+  }
+
+  /**
+   * @param {import("./messages.js").FrameRequest & {type: "look"}} request
+   * @param {Task} task
+   * @returns {Promise<import("./messages.js").Look>}
+   */
+  async #look({ clip, frames }, task) {
+    const choice = this.#videos.get(clip) ?? new FrameChoice();
+    this.#videos.set(clip, choice);
+    return choice.look(await Promise.all(frames.map(fromDataUrl)), async (files) => {
+      const verdict = toVerdict(await this.#relay(task, { type: "judge" }, files));
+      return { verdict, frames: verdict.action === "show" ? [] : await Promise.all(files.map(toDataUrl)) };
+    });
   }
 
   /**
@@ -149,6 +186,9 @@ export class Frame {
     return answer;
   }
 }
+
+/** @param {string} url One that has left no record came from the browser's memory, or is on its way. */
+const isRepeatable = (url) => responseTo(url)?.isRepeatable ?? true;
 
 /**
  * @param {object} answer

@@ -3,7 +3,6 @@
 import { Failure } from "./messages.js";
 import { IS_FIREFOX } from "./platform.js";
 import { fingerprint, macFor, newNonce } from "./secrets.js";
-import { withRule } from "./network-rules.js";
 
 const PROTOCOL_VERSION = 1;
 const PATIENCE_MS = 10_000;
@@ -44,12 +43,13 @@ export async function shakeHands(credentials) {
  * @param {number} port
  */
 async function probe(port) {
-  const url = new URL(`http://127.0.0.1:${port}/health`);
-  const options = { signal: AbortSignal.timeout(PATIENCE_MS) };
-  const health = await withRule(url, { type: "allow" }, async () => {
-    const response = await fetch(url, { ...options, cache: "no-store", credentials: "omit" });
-    return response.json();
+  const response = await fetch(`http://127.0.0.1:${port}/health`, {
+    signal: AbortSignal.timeout(PATIENCE_MS),
+    cache: "no-store",
+    credentials: "omit",
+    redirect: "error",
   });
+  const health = await response.json();
   if (health.service !== "memeveil") throw new Failure("impostor");
 }
 

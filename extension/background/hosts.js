@@ -1,6 +1,6 @@
-// Tells private hosts from public ones, by name or literal address alone.
+// Tells private hosts from public ones.
 
-export const PRIVATE_DOMAINS = [
+const PRIVATE_DOMAINS = [
   "corp",
   "home",
   "home.arpa",
@@ -13,7 +13,7 @@ export const PRIVATE_DOMAINS = [
 ];
 
 /** @param {string} host A URL's `hostname`, in which the browser has normalised any address. */
-export const isLiteral = (host) => /^[\d.]+$|^\[/.test(host);
+const isLiteral = (host) => /^[\d.]+$|^\[/.test(host);
 
 /** @param {string} host */
 export function isPrivate(host) {
@@ -23,6 +23,9 @@ export function isPrivate(host) {
   const name = host.replace(/\.+$/, "");
   return !name.includes(".") || PRIVATE_DOMAINS.some((domain) => `.${name}`.endsWith(`.${domain}`));
 }
+
+/** @param {string} address As the browser reports a connection's. */
+export const isPrivateAddress = (address) => isPrivate(address.includes(":") ? `[${address}]` : address);
 
 /** @param {number[]} address */
 function isPrivateIPv4([a, b, c]) {

@@ -10,19 +10,25 @@ const scripts = [
   "paint",
   "background-port",
   "pixels",
-  "video-frames",
   "picture",
+  "clip",
   "queue",
   "exemptions",
   "elements",
   "backgrounds",
+  "tone",
+  "veil",
   "surface",
+  "playback",
   "shadows",
   "scanner",
+  "sheets",
   "watcher",
   "actions",
   "chip-style",
   "chip",
+  "placement",
+  "controls",
   "overlay",
   "main",
 ].map((name) => `content/${name}.js`);
@@ -88,9 +94,9 @@ export async function injectInto(tabId) {
     .filter(({ result }) => result === false)
     .map(async ({ frameId }) => {
       const target = { tabId, frameIds: [frameId] };
+      await chrome.scripting.insertCSS({ target, files: css, origin: "USER" });
       await chrome.scripting.executeScript({ target, files: hooks, world: "MAIN", injectImmediately: true });
       await chrome.scripting.executeScript({ target, files: scripts, injectImmediately: true });
-      await chrome.scripting.insertCSS({ target, files: css, origin: "USER" });
     });
   await Promise.allSettled(injections);
 }

@@ -118,7 +118,8 @@ export function requireConnection() {
 
 /** @param {object} changes */
 export function changeProfile(changes) {
-  const purpose = "paused" in changes ? "pause the filter" : "loosen the filter";
+  const purpose =
+    "paused" in changes || "pause_minutes" in changes ? "pause the filter" : "loosen the filter";
   return withPin(
     purpose,
     (proof) => requireConnection().request({ ...changes, ...proof, type: "set" }).answer,

@@ -9,6 +9,8 @@ import { outcomeOf } from "./messages.js";
 import { canShowUnchecked } from "./mode.js";
 import { servePinWindow } from "./pin.js";
 import { IS_PRIVATE_WORKER, OWN_ORIGIN } from "./platform.js";
+import { watchResponses } from "./responses.js";
+import { serveStream } from "./video-copies.js";
 import { overviewOf, showBadge } from "./toolbar.js";
 
 /** @type {Set<Frame>} */
@@ -103,6 +105,9 @@ async function openSettings() {
   const { url } = await link.connection.request({ type: "settings" }).answer;
   await chrome.tabs.create({ url });
 }
+
+watchResponses();
+self.addEventListener("fetch", serveStream);
 
 chrome.runtime.onConnect.addListener((port) => {
   if (!isOwnPage(port.sender)) serveFrame(port);

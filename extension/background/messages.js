@@ -14,6 +14,11 @@
  * @property {"veil" | "show"} unchecked
  * @property {"veil" | "show"} [unread]
  * @property {"veil" | "show"} waiting
+ * @property {number | null} [paused_until]
+ * @property {Mode["video"]} [video]
+ * @property {Mode["cover"]} [cover]
+ * @property {string[]} [covered_sites]
+ * @property {Record<string, "show" | "asked">} [unreadable]
  */
 
 /**
@@ -25,7 +30,7 @@
  * Why an image has no verdict, and what the user can do about it.
  * @typedef {object} Problem
  * @property {string} reason
- * @property {"show-unchecked" | "show-unread" | "allow-site" | "retry"} [remedy]
+ * @property {"show-unchecked" | "show-unread" | "show-unreadable" | "retry"} [remedy]
  */
 
 /**
@@ -37,6 +42,11 @@
  * @property {boolean} showUnchecked
  * @property {boolean} showUnread
  * @property {boolean} showWaiting
+ * @property {"show" | "asked"} [unreadable] What this site's rule says of images whose pixels cannot be had.
+ * @property {number} credit How many images the daemon takes at once.
+ * @property {boolean} coversAll
+ * @property {"blur" | "solid"} cover
+ * @property {"all" | "short" | "none"} video
  * @property {boolean} locked
  * @property {boolean} guardsMenus Whether a link must not be opened in a private window, which is unfiltered.
  * @property {boolean} private
@@ -47,8 +57,22 @@
 /**
  * What to judge: files as `data:` addresses, or an address for the background to fetch.
  * With `shape`, a file of other proportions is refused: it is not what the page shows.
- * @typedef {({files: string[]} | {url: string}) & {shape?: Size}} Material
+ * So is one that differs from the page's own answer to the address `copyOf`.
+ * `mayShare` says that the frame has yet to try CORS.
+ * @typedef {({files: string[], copyOf?: string} | {url: string, mayShare?: boolean}) & {shape?: Size}} Material
  */
+
+/**
+ * Frames to take from a copy of a video, at these seconds. With a `rate`, the copy then plays on.
+ * @typedef {{url: string, times: number[], rate: number}} Copy
+ */
+
+/**
+ * What came of showing the background a video's frames. `frames` are those that were flagged.
+ * @typedef {{verdict: Verdict, frames: string[]} | "known" | "later"} Look
+ */
+
+/** @typedef {{connection: string, id: number}} Correction */
 
 /**
  * @typedef {object} Verdict
@@ -56,6 +80,7 @@
  * @property {string} label
  * @property {string} hash
  * @property {boolean} offersHelp
+ * @property {boolean} [isFleeting] Whether its address may give another picture next time.
  */
 
 /** @typedef {{blocked: number, shown: number, waiting: number, unchecked: number}} Counts */
@@ -65,9 +90,13 @@
  *   | {type: "lookup", hash: string}
  *   | {type: "explain" | "ask", material: Material}
  *   | {type: "correct", material: Material, label: "fine" | "harmful"}
- *   | {type: "download", url: string}
- *   | {type: "show-unread" | "find-help"}
- *   | {type: "reveal" | "allow-site" | "show-unchecked" | "reach-shadows" | "reach-frames"}} FrameRequest
+ *   | {type: "look", clip: string, frames: string[], priority: number}
+ *   | {type: "copy-frames", clip: string, copy: Copy}
+ *   | {type: "undo", correction: Correction}
+ *   | {type: "is-repeatable" | "picture-rules", url: string}
+ *   | {type: "show-unreadable", state: "show" | "asked"}
+ *   | {type: "show-unread" | "find-help" | "zoom"}
+ *   | {type: "reveal" | "show-unchecked" | "reach-shadows" | "reach-frames"}} FrameRequest
  */
 
 /**
@@ -94,7 +123,7 @@
  * @property {boolean} canSet
  * @property {boolean} canShowUnchecked
  * @property {boolean} hasAccess
- * @property {{site: string, private: boolean, inherited?: string, counts: Counts} | null} page
+ * @property {{site: string, private: boolean, inherited?: string, coveredBy?: string, counts: Counts} | null} page
  */
 
 /**

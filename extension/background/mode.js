@@ -27,6 +27,11 @@ export function modeFor(place, address) {
     showUnchecked: !revoked && (policy?.unchecked === "show" || waived),
     showUnread: !revoked && policy?.unread === "show",
     showWaiting: !revoked && policy?.waiting === "show",
+    unreadable: revoked ? undefined : longestMatch(policy?.unreadable ?? {}, place.site),
+    credit: connection?.limits.credit ?? 0,
+    coversAll: Boolean(coveringSite(place.site)),
+    cover: policy?.cover ?? "blur",
+    video: revoked ? "all" : (policy?.video ?? "all"),
     locked: revoked || Boolean(policy?.locked),
     guardsMenus: Boolean(policy?.locked) && privateWindows() === "open",
     private: place.private,
@@ -40,12 +45,27 @@ export function canShowUnchecked() {
 }
 
 /** @param {string} site */
-export const isOff = (site) => ruleFor(site) === "off";
+export const isOff = (site) => ruleFor(site) === "off" && !coveringSite(site);
 
 /** @param {string} site */
-export function ruleFor(site) {
-  const rules = new Map(Object.entries(link.policy?.sites ?? {}));
+export const ruleFor = (site) => longestMatch(link.policy?.sites ?? {}, site);
+
+/** @param {string} site Returns it, or the parent of it, on which everything is covered. */
+export const coveringSite = (site) =>
+  withParents(site).find((name) => link.policy?.covered_sites?.includes(name));
+
+/**
+ * @template Rule
+ * @param {Record<string, Rule>} rules
+ * @param {string} site
+ */
+function longestMatch(rules, site) {
+  const name = withParents(site).find((name) => Object.hasOwn(rules, name));
+  return name === undefined ? undefined : rules[name];
+}
+
+/** @param {string} site */
+function withParents(site) {
   const labels = site.replace(/\.$/, "").split(".");
-  const longestMatch = labels.map((_, i) => labels.slice(i).join(".")).find((name) => rules.has(name));
-  return longestMatch && rules.get(longestMatch);
+  return labels.map((_, i) => labels.slice(i).join("."));
 }

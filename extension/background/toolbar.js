@@ -1,7 +1,7 @@
 // What the badge, the popup and the options page show.
 
 import { link } from "./link.js";
-import { canShowUnchecked, isOff, ruleFor } from "./mode.js";
+import { canShowUnchecked, coveringSite, isOff, ruleFor } from "./mode.js";
 import { ignore } from "./platform.js";
 import { summarize } from "./wording.js";
 
@@ -30,6 +30,7 @@ export function overviewOf(frames, hasAccess) {
           site: place.site,
           private: place.private,
           inherited: ruleFor(place.site.replace(/^[^.]*\.?/, "")),
+          coveredBy: coveringSite(place.site),
           counts,
         }
       : null,

@@ -41,7 +41,11 @@ export function summarize({ hasAccess, siteIsOff }) {
   if (phase === "unpaired") return idle("Not paired yet", "Nothing is veiled until you pair.", "?");
   if (outage && phase === "refused") return bad(outage, "Images stay veiled until you pair it again.");
   if (phase === "quit") return idle("memeveil was quit", "Images show unchecked until you start it again.");
-  if (policy?.paused) return idle("Paused", "Images show unchecked.");
+  if (policy?.paused) {
+    const end = policy.paused_until && new Date(1000 * policy.paused_until);
+    const until = end ? ` until ${end.toLocaleTimeString(undefined, { timeStyle: "short" })}` : "";
+    return idle(`Paused${until}`, "Images show unchecked.");
+  }
   if (siteIsOff) return idle("Off for this site", "Its images show, and are not sent to be checked.");
   if (outage) {
     const shown = policy?.unchecked === "show" || (link.showUnchecked && !policy?.locked);

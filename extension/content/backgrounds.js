@@ -2,16 +2,30 @@
 
 const CSS_URL = /url\("((?:[^"\\]|\\.)*)"\)/g;
 
+/** Each property that can show a picture, with the one that sizes it, if any. */
+const CSS_PICTURES = /** @type {const} */ ([
+  ["backgroundImage", "backgroundSize"],
+  ["maskImage", "maskSize"],
+  ["borderImageSource"],
+  ["listStyleImage"],
+  ["content"],
+]);
+
 /**
  * @param {Element} element
  * @param {string | null} pseudo
  * @param {CSSStyleDeclaration} [style]
  */
 function hasCssPicture(element, pseudo, style = getComputedStyle(element, pseudo)) {
-  if (!pseudo) return style.backgroundImage.includes("url(");
-  const { content } = style;
-  return content !== "none" && (content.includes("url(") || style.backgroundImage.includes("url("));
+  if (pseudo && style.content === "none") return false;
+  return CSS_PICTURES.some(([source]) => style[source].includes("url(") && applies(source, style));
 }
+
+/**
+ * @param {string} source
+ * @param {CSSStyleDeclaration} style A list's image is inherited by all that is in it.
+ */
+const applies = (source, style) => source !== "listStyleImage" || style.display.includes("list-item");
 
 /**
  * @param {Element} element
@@ -20,28 +34,34 @@ function hasCssPicture(element, pseudo, style = getComputedStyle(element, pseudo
  */
 function readBackground(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
-  const box = backgroundBox(element, pseudo, style);
   /** @type {Required<Reading>} */
-  const reading = { pictures: [], measured: [], variant: "" };
-  if (isIcon(box) || !hasCssPicture(element, pseudo, style)) return reading;
+  const reading = { pictures: [], measured: [], sources: [] };
+  if (!hasCssPicture(element, pseudo, style)) return reading;
+  const box = backgroundBox(element, pseudo, style);
 
-  const sizes = splitLayers(style.backgroundSize);
-  const stack = layerUrls(style.backgroundImage);
-  const layers = stack.flatMap((urls, index) =>
-    urls.map((url) => ({ url, size: sizes[index % sizes.length] })),
-  );
-  const content = pseudo ? layerUrls(style.content).flat() : [];
-  if (content.length > 0) reading.variant = "content";
-
-  for (const { url, size } of [...layers, ...content.map((url) => ({ url, size: "auto" }))]) {
-    if (isSizedAsIcon(size)) continue;
-    const picture = Picture.of("image", url);
-    picture.measure();
-    reading.measured.push(picture);
-    // One that failed to load stays hidden, which looks no different, unless it would hide others.
-    if (picture.broken && stack.length > 1) continue;
-    if (!picture.size) reading.pictures.push(Picture.LOADING);
-    else if (isReadable(picture.size, size, box)) reading.pictures.push(picture);
+  for (const [source, sizing] of CSS_PICTURES) {
+    // A list's marker lies outside the box.
+    if (!applies(source, style) || (isIcon(box) && source !== "listStyleImage")) continue;
+    const sizes = sizing ? splitLayers(style[sizing]) : [source === "borderImageSource" ? "cover" : "auto"];
+    const stack = layerUrls(style[source]);
+    const layers = stack.flatMap((urls, index) =>
+      urls.map((url) => ({ url, size: sizes[index % sizes.length] })),
+    );
+    const before = reading.pictures.length;
+    for (const { url, size } of layers) {
+      // A mask may name an element of the page.
+      if (isSizedAsIcon(size) || url.startsWith("#") || url.startsWith(`${document.URL.split("#")[0]}#`))
+        continue;
+      const picture = Picture.of("image", url);
+      picture.measure();
+      reading.measured.push(picture);
+      // One that failed to load stays hidden, which looks no different, unless it would hide others.
+      if (picture.broken && (stack.length > 1 || source !== "backgroundImage")) continue;
+      const room = source === "listStyleImage" && picture.size ? picture.size : box;
+      if (!picture.size) reading.pictures.push(picture.isUnmeasurable ? picture : Picture.LOADING);
+      else if (isReadable(picture.size, size, room)) reading.pictures.push(picture);
+    }
+    if (reading.pictures.length > before) reading.sources.push(source);
   }
   return reading;
 }
@@ -73,7 +93,8 @@ const paintsWholePage = (element) => element === document.body || element === do
 function isSizedAsIcon(rule) {
   const lengths = rule.split(" ").filter((length) => length !== "auto");
   return (
-    lengths.length > 0 && lengths.every((text) => text.endsWith("px") && parseFloat(text) < MIN_SHOWN_SIDE)
+    lengths.length > 0 &&
+    lengths.every((text) => text.endsWith("px") && isIcon({ width: parseFloat(text), height: 0 }))
   );
 }
 

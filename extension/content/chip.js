@@ -1,18 +1,23 @@
 // The label and buttons over one veiled image.
 
-const ROOMY = { width: 250, height: 120 };
+const ROOMY = { width: 220, height: 100 };
 const TITLE_WIDTH = 104;
 
 class Chip {
   node = createElement("div");
+  /** @type {DOMRect | undefined} In the viewport. It has none while the page covers its image. */
+  place;
+  #root;
   #title = this.node.appendChild(createElement("div", "title"));
   #detail = this.node.appendChild(createElement("div", "detail"));
   #buttons = this.node.appendChild(createElement("div", "actions"));
-  /** @type {Action[]} */
-  #actions = [];
   #content = "";
+  /** @type {Map<string, Size>} By its classes. Measuring it again would lay the page out again. */
+  #sizes = new Map();
 
-  constructor() {
+  /** @param {ShadowRoot} root */
+  constructor(root) {
+    this.#root = root;
     this.node.role = "group";
     this.node.tabIndex = -1;
   }
@@ -20,28 +25,46 @@ class Chip {
   /**
    * @param {Picture} picture
    * @param {Placement} placement
-   * @param {{x: number, y: number}} origin Where the controls' own corner is in the viewport.
+   * @param {boolean} isPointedAt
    */
-  show(picture, { x, y, box, corner }, origin) {
-    const revealed = picture.state === "revealed";
-    const compact = !revealed && (corner || box.width < ROOMY.width || box.height < ROOMY.height);
-    const classes = { chip: true, [picture.state]: true, corner, compact, tiny: box.width < TITLE_WIDTH };
-    this.node.className = Object.keys(classes)
-      .filter((name) => classes[name])
-      .join(" ");
+  fit(picture, placement, isPointedAt) {
+    const { box, element, isInCorner } = placement;
     this.#fill(describe(picture), picture.state === "labelled");
-    // An open chip may be wider than its image, but never leaves the viewport.
-    const room = document.documentElement.clientWidth;
-    const half =
-      corner || revealed || !this.node.matches(":hover, :focus-within") ? 0 : this.node.offsetWidth / 2;
-    const left = Math.max(half, Math.min(x, room - half));
-    this.node.style.left = `${Math.round(left - origin.x)}px`;
-    this.node.style.top = `${Math.round(y - origin.y)}px`;
+    /** @type {string[]} */
+    const classes = [picture.state, toneAround(element)];
+    if (isInCorner || box.width < ROOMY.width || box.height < ROOMY.height) classes.push("compact");
+    if (box.width < TITLE_WIDTH) classes.push("tiny");
+    const isOpen = isPointedAt || this.node.matches(":focus-visible, :has(:focus-visible)");
+    this.place = (isOpen && this.#fitAs(`${classes.join(" ")} open`, placement)) || undefined;
+    this.place ??= this.#fitAs(classes.join(" "), placement);
+  }
+
+  /** @param {Point} origin Where the controls' own corner is in the viewport. */
+  move(origin) {
+    if (!this.place) return this.node.remove();
+    this.node.style.left = `${this.place.x - origin.x}px`;
+    this.node.style.top = `${this.place.y - origin.y}px`;
+    if (!this.node.parentNode) this.#root.append(this.node);
   }
 
   focus() {
     const first = /** @type {HTMLElement | null} */ (this.#buttons.firstElementChild);
-    (first ?? this.node).focus({ preventScroll: true });
+    (first ?? this.node).focus(/** @type {FocusOptions} */ ({ preventScroll: true, focusVisible: true }));
+  }
+
+  /**
+   * @param {string} classes
+   * @param {Placement} placement
+   */
+  #fitAs(classes, placement) {
+    if (this.node.className !== `chip ${classes}`) this.node.className = `chip ${classes}`;
+    let size = this.#sizes.get(classes);
+    if (!size) {
+      if (!this.node.parentNode) this.#root.append(this.node);
+      size = { width: this.node.offsetWidth, height: this.node.offsetHeight };
+      this.#sizes.set(classes, size);
+    }
+    return placement.fit(size);
   }
 
   /**
@@ -49,30 +72,20 @@ class Chip {
    * @param {boolean} labelled
    */
   #fill({ title, detail, actions }, labelled) {
-    this.#actions = actions;
-    const content = JSON.stringify([title, detail, actions]);
-    if (content === this.#content) return;
-    this.#content = content;
-    this.#title.dataset.text = title;
-    this.#detail.dataset.text = detail;
-    this.node.ariaLabel = `Image ${labelled ? "flagged" : "veiled"} by memeveil: ${[title, detail].filter(Boolean).join(". ")}`;
     // Buttons are reused, so that "Reveal" keeps the focus as it turns into "Cover".
     const buttons = this.#buttons.children;
     while (buttons.length > actions.length) buttons[actions.length].remove();
-    actions.forEach(({ text }, index) => ((buttons[index] ?? this.#addButton(index)).textContent = text));
-  }
-
-  /** @param {number} index */
-  #addButton(index) {
-    const button = this.#buttons.appendChild(createElement("button"));
-    button.addEventListener("click", async (event) => {
-      if (!event.isTrusted) return;
-      try {
-        await this.#actions[index].run();
-      } catch (error) {
-        overlay.say(apologyFor(error));
-      }
-    });
-    return button;
+    while (buttons.length < actions.length) this.#buttons.append(createElement("button"));
+    actions.forEach(({ run }, index) => buttonActions.set(buttons[index], run));
+    const content = JSON.stringify([title, detail, actions]);
+    if (content === this.#content) return;
+    this.#content = content;
+    this.#sizes.clear();
+    this.#title.dataset.text = title;
+    this.#detail.dataset.text = detail;
+    this.node.ariaLabel = `Image ${labelled ? "flagged" : "veiled"} by memeveil: ${[title, detail].filter(Boolean).join(". ")}`;
+    actions.forEach(({ text, isLasting }, index) =>
+      Object.assign(buttons[index], { textContent: text, className: isLasting ? "lasting" : "" }),
+    );
   }
 }

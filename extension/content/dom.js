@@ -42,3 +42,26 @@ const isTag = (node, tag) => node?.localName === tag && isHtml(node);
  * @returns {element is SVGImageElement}
  */
 const isSvgImage = (element) => element.localName === "image" && !isHtml(element);
+
+/** @param {Element} element Out of a shadow root too. */
+const parentOf = (element) =>
+  element.parentElement ?? /** @type {ShadowRoot | null} */ (element.parentNode)?.host ?? null;
+
+/**
+ * @param {Element} element
+ * @returns {Size} Before any transform.
+ */
+const layoutSize = (element) =>
+  isHtml(element)
+    ? { width: element.clientWidth, height: element.clientHeight }
+    : /** @type {SVGGraphicsElement} */ (element).getBBox();
+
+/** @param {Element} element */
+function hasText(element) {
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const { nodeValue, parentElement } = texts.currentNode;
+    if (nodeValue?.trim() && !parentElement?.matches("style, script")) return true;
+  }
+  return false;
+}

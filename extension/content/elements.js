@@ -4,44 +4,53 @@
  * @typedef {object} Reading
  * @property {Picture[]} pictures Those that need a verdict.
  * @property {Picture[]} [measured] Those whose size is awaited, or has made them exempt.
- * @property {string} [variant] Tells the style sheet how to veil.
+ * @property {string[]} [sources] The CSS properties that show them.
  */
 
 const PICTURE_ELEMENTS =
-  'img, video, object, embed, image, input[type="image" i], canvas[data-memeveil-drawn], iframe[src^="javascript:" i]';
+  'img, video, object, embed, image, use, canvas, input[type="image" i], iframe[src^="javascript:" i]';
 const IMAGE_ADDRESS = /^data:image\/(?!svg)|\.(jpe?g|a?png|gif|webp|avif|bmp)([?#]|$)/i;
-const MAX_LOOP_SECONDS = 60;
-const BLUR_RADII = [8, 16, 32, 64, 128];
+const MAX_SHORT_SECONDS = 180;
 
-/**
- * @param {Element} element
- * @returns {Reading | null} Null while it is not laid out.
- */
-function readElement(element) {
-  if (isTag(element, "iframe")) return readScriptedFrame(element);
-  const onScreen = element.getBoundingClientRect();
-  if (onScreen.width === 0 && onScreen.height === 0 && !element.checkVisibility()) return null;
-  // A zoom may start from nothing, so the size before transforms counts too.
-  const { width, height } = isSvgImage(element)
-    ? element.getBBox()
-    : { width: element.clientWidth, height: element.clientHeight };
-  if (isIcon(onScreen) && isIcon({ width, height })) return { pictures: [] };
-  const radius = BLUR_RADII.find((radius) => radius * 12 >= Math.sqrt(width * height)) ?? BLUR_RADII.at(-1);
-  return { ...contentOf(element), variant: String(radius) };
+/** @param {Element} element Most `<use>` elements draw icons, and most canvases no picture. */
+function showsPicture(element) {
+  if (!element.matches(PICTURE_ELEMENTS)) return false;
+  if (isTag(element, "canvas")) return Boolean(drawingOn(element));
+  return element.localName !== "use" || imagesUsedBy(element).length > 0;
 }
 
 /**
  * @param {Element} element
- * @returns {Reading}
+ * @returns {Reading | null} Null while its size is not known.
  */
-function contentOf(element) {
+function readElement(element) {
+  if (isTag(element, "iframe")) return readScriptedFrame(element);
+  const onScreen = element.getBoundingClientRect();
+  if (onScreen.width === 0 && onScreen.height === 0 && !element.checkVisibility()) {
+    // It may be displayed only in print, which waits for no verdict.
+    const isLarge = isTag(element, "img") && element.complete && !isIcon(naturalSize(element));
+    return isLarge ? imageContent(element) : null;
+  }
+  // A zoom may start from nothing, so the size before transforms counts too.
+  if (isIcon(onScreen) && isIcon(layoutSize(element))) return { pictures: [] };
   if (isTag(element, "img")) return imageContent(element);
   if (isTag(element, "video")) return videoContent(element);
-  if (isTag(element, "canvas")) {
-    const drawing = element.getAttribute("data-memeveil-drawn");
-    return { pictures: drawing ? [Picture.of("canvas", `${canvasName(element)}:${drawing}`)] : [] };
-  }
-  return linkedContent(linkedAddress(element));
+  if (isTag(element, "canvas")) return { pictures: [Picture.of("canvas", `canvas-${drawingOn(element)}`)] };
+  const readings = (element.localName === "use" ? imagesUsedBy(element) : [element]).map((each) =>
+    linkedContent(linkedAddress(each)),
+  );
+  return {
+    pictures: readings.flatMap((each) => each.pictures),
+    measured: readings.flatMap((each) => each.measured ?? []),
+  };
+}
+
+/** @param {Element} use */
+function imagesUsedBy(use) {
+  const { baseVal } = /** @type {SVGUseElement} */ (use).href ?? {};
+  const root = /** @type {Document} */ (use.getRootNode());
+  const used = baseVal?.startsWith("#") ? root.getElementById(baseVal.slice(1)) : null;
+  return used ? [used, ...used.querySelectorAll("image")].filter(isSvgImage) : [];
 }
 
 /** @param {HTMLImageElement} image */
@@ -52,7 +61,7 @@ function imageContent(image) {
   if (!image.currentSrc) return { pictures: [] };
   const size = { width: image.naturalWidth, height: image.naturalHeight };
   // No size means a broken image, or in Firefox an SVG that has none of its own.
-  if (size.width === 0) return linkedContent(image.currentSrc);
+  if (size.width === 0) return linkedContent(IN_FIREFOX ? image.currentSrc : "");
   // With srcset the size is divided by a density that the page chooses, and says little.
   if (isPlaceholder(size) && image.currentSrc === image.src) return { pictures: [] };
   const picture = Picture.of("image", image.currentSrc);
@@ -60,21 +69,54 @@ function imageContent(image) {
   return { pictures: [picture] };
 }
 
-/**
- * A poster is judged while it shows. Of the video itself, only one that stands in for a GIF is.
- * @param {HTMLVideoElement} video
- */
+/** @param {HTMLVideoElement} video */
 function videoContent(video) {
-  const started = video.played.length > 0 || (!video.paused && video.readyState >= video.HAVE_FUTURE_DATA);
-  const reading = linkedContent(started ? "" : video.poster);
-  const silentLoop = video.loop && (video.muted || (video.autoplay && !video.controls));
-  if (!silentLoop || video.srcObject || video.error) return reading;
-  if (video.readyState === video.HAVE_NOTHING) {
-    if (video.networkState === video.NETWORK_LOADING) reading.pictures.push(Picture.LOADING);
-  } else if (video.duration <= MAX_LOOP_SECONDS && video.videoWidth > 0) {
-    reading.pictures.push(Picture.of("video", video.currentSrc));
+  const hasFrame = video.readyState >= video.HAVE_CURRENT_DATA;
+  const hasStarted = video.played.length > 0 || (!video.paused && hasFrame);
+  const poster = linkedContent(video.poster);
+  // A stream from a camera, a call or a screen, and video that the browser protects.
+  if ("getTracks" in (video.srcObject ?? {}) || video.mediaKeys)
+    return hasStarted ? { pictures: [] } : poster;
+
+  // A cover never lifts by itself: a blocked poster holds for as long as the source does.
+  const held = posters.get(video);
+  if (held?.source === video.currentSrc && held.picture.finding === "blocked")
+    poster.pictures.push(held.picture);
+  const blocked = poster.pictures.find(({ finding }) => finding === "blocked");
+  if (blocked) posters.set(video, { source: video.currentSrc, picture: blocked });
+  const pictures = hasStarted
+    ? poster.pictures.filter(({ finding }) => finding !== "unchecked")
+    : poster.pictures;
+  const reading = { ...poster, pictures };
+
+  const source = video.srcObject ? nameOf(video.srcObject) : video.currentSrc;
+  const known = Picture.live.get(source);
+  const isLong = mode.video === "short" && video.duration > MAX_SHORT_SECONDS && known?.finding !== "blocked";
+  const isLoading = video.readyState > video.HAVE_NOTHING || video.networkState === video.NETWORK_LOADING;
+  const isSoundOnly = video.readyState >= video.HAVE_METADATA && video.videoWidth === 0;
+  if (!mode.coversAll && (mode.video === "none" || isLong)) return reading;
+  if (isSoundOnly && !known) return reading;
+  // One that has run out of data keeps its last frame on the screen.
+  if (hasFrame || (known?.kind === "video" && video.readyState >= video.HAVE_METADATA)) {
+    const clip = /** @type {Clip} */ (Picture.of("video", source));
+    clip.keepOpening?.(video);
+    pictures.push(clip);
+  } else if (!video.error && (!video.paused || video.seeking || (isLoading && !video.poster))) {
+    pictures.push(Picture.LOADING);
   }
   return reading;
+}
+
+/** @type {WeakMap<HTMLVideoElement, {source: string, picture: Picture}>} */
+const posters = new WeakMap();
+
+/** @type {WeakMap<object, string>} */
+const streamNames = new WeakMap();
+
+/** @param {object} stream It has no address. */
+function nameOf(stream) {
+  if (!streamNames.has(stream)) streamNames.set(stream, `stream-${Math.random()}`);
+  return /** @type {string} */ (streamNames.get(stream));
 }
 
 /** @param {Element} element */
@@ -100,7 +142,8 @@ function linkedContent(url) {
   if (!url) return { pictures: [] };
   const picture = Picture.of("image", url);
   picture.measure();
-  if (picture.size && !isPlaceholder(picture.size)) return { pictures: [picture] };
+  if (picture.isUnmeasurable || (picture.size && !isPlaceholder(picture.size)))
+    return { pictures: [picture] };
   return { pictures: picture.size || picture.broken ? [] : [Picture.LOADING], measured: [picture] };
 }
 
@@ -123,12 +166,16 @@ function readScriptedFrame(frame) {
   return injectedFrames.get(frame) ? { pictures: [] } : null;
 }
 
-/** @type {WeakMap<HTMLCanvasElement, number>} A clone copies the drawing's number, but not the drawing. */
-const canvasNames = new WeakMap();
-let canvasCount = 0;
-
-/** @param {HTMLCanvasElement} canvas */
-function canvasName(canvas) {
-  if (!canvasNames.has(canvas)) canvasNames.set(canvas, ++canvasCount);
-  return `canvas-${canvasNames.get(canvas)}`;
+/**
+ * Asks the page's hooks, which answer at once.
+ * @param {HTMLCanvasElement} canvas
+ * @returns {number} The number of the still picture that it holds, or 0.
+ */
+function drawingOn(canvas) {
+  let drawing = 0;
+  const hear = (/** @type {any} */ event) => (drawing = Number(event.detail));
+  canvas.addEventListener("memeveil-drawing", hear);
+  canvas.dispatchEvent(new Event("memeveil-which-drawing"));
+  canvas.removeEventListener("memeveil-drawing", hear);
+  return drawing;
 }

@@ -9,8 +9,34 @@ const TILE_SIDES = [256, 512];
 /** @param {Size} size */
 const longerSide = ({ width, height }) => Math.max(width, height);
 
-/** @param {Size} size As shown on the page. */
-const isIcon = (size) => longerSide(size) < MIN_SHOWN_SIDE;
+/** How much larger than its CSS pixels the page appears. A dense screen alone makes nothing larger. */
+const magnification = {
+  factor: 1,
+  /** The device's pixels for each CSS pixel at 100%. Until it is known, all of the ratio counts as zoom. */
+  density: 1,
+  ratio: 1,
+
+  /** @param {() => void} onChange */
+  async update(onChange) {
+    const ratio = devicePixelRatio;
+    const apply = () => {
+      const factor = Math.max(1, (devicePixelRatio / this.density) * (visualViewport?.scale ?? 1));
+      if (factor === this.factor) return;
+      this.factor = factor;
+      onChange();
+    };
+    apply();
+    if (ratio === this.ratio) return;
+    this.ratio = ratio;
+    const zoom = await backgroundPort.request({ type: "zoom" }).catch(() => 0);
+    if (!zoom || ratio !== this.ratio) return;
+    this.density = ratio / zoom;
+    apply();
+  },
+};
+
+/** @param {Size} size In CSS pixels. */
+const isIcon = (size) => longerSide(size) * magnification.factor < MIN_SHOWN_SIDE;
 
 /** @param {Size} size Of the file. */
 const isPlaceholder = (size) => longerSide(size) <= MAX_PLACEHOLDER_SIDE;

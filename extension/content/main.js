@@ -26,7 +26,7 @@ const counter = {
 
 /** @param {Mode} next */
 function changeMode(next) {
-  const looks = (/** @type {Mode} */ { epoch: _, ...rest }) => JSON.stringify(rest);
+  const looks = (/** @type {Mode} */ { epoch: _, credit: __, ...rest }) => JSON.stringify(rest);
   const looksChanged = looks(next) !== looks(mode);
   if (next.epoch !== mode.epoch) Picture.doubt();
   // While it rests, the scanner does not look for backgrounds.
@@ -40,17 +40,17 @@ function changeMode(next) {
 
 Surface.onSettled = () => {
   queue.update();
+  playback.update();
   overlay.invalidate();
   counter.schedule();
 };
 
-watcher.onScroll = overlay.invalidate;
+watcher.onMove = controls.onChange = overlay.invalidate;
 
 /** @param {ToFrame} message */
 backgroundPort.onMessage = (message) => {
   if (message.type === "mode") {
     changeMode(message.mode);
-    shadows.requestUserSheet();
   } else if (message.type === "stale") {
     const hashes = new Set(message.hashes);
     Picture.doubt(({ verdict }) => hashes.has(verdict?.hash ?? ""));
@@ -69,6 +69,10 @@ function listenToPage() {
   window.addEventListener("pageshow", onVisibilityChange);
   window.addEventListener("pagehide", disconnect);
   window.addEventListener("online", retryAll);
+  window.addEventListener("beforeprint", prepareToPrint);
+  window.addEventListener("afterprint", reportUnprinted);
+  for (const type of /** @type {const} */ (["pointermove", "pointerdown", "pointerout"]))
+    window.addEventListener(type, overlay.pointed, { capture: true, passive: true });
   window.addEventListener("dragstart", refuseToDragVeiled, true);
   window.addEventListener("contextmenu", withholdLinkMenu, true);
 }
@@ -92,7 +96,7 @@ function reconnect() {
 /** @param {DragEvent} event The browser would draw the image under the pointer without its veil. */
 function refuseToDragVeiled(event) {
   const [target] = event.composedPath();
-  if (isTag(target, "img") && Surface.at(target).some(({ mark }) => mark !== "shown")) event.preventDefault();
+  if (isTag(target, "img") && Surface.at(target).some(({ state }) => isVeiled(state))) event.preventDefault();
 }
 
 /** @param {MouseEvent} event A link's menu offers a private window, which would get round the PIN. */
@@ -100,7 +104,24 @@ function withholdLinkMenu(event) {
   if (!mode.guardsMenus || !mode.filtering) return;
   if (!event.composedPath().some((target) => isTag(target, "a") || isTag(target, "area"))) return;
   event.preventDefault();
-  overlay.say("Links have no menu here until memeveil is allowed in private windows.");
+  controls.say("Links have no menu here until memeveil is allowed in private windows.");
+}
+
+let isPrintLacking = false;
+
+/** A print cannot be made to wait, so what has no verdict yet is left blank. */
+function prepareToPrint() {
+  scanner.finish();
+  Surface.settle();
+  queue.wantAll();
+  const isLacking = (/** @type {Surface} */ { element, state }) =>
+    state === "waiting" && isTag(element, "img");
+  isPrintLacking = [...Surface.all.values()].flat().some(isLacking);
+}
+
+function reportUnprinted() {
+  if (isPrintLacking)
+    controls.say("Some images had not been checked, and printed blank. Print again in a moment.");
 }
 
 function retryAll() {
@@ -114,13 +135,13 @@ function retireIfOrphaned() {
   document.removeEventListener("memeveil-started", retireIfOrphaned);
   watcher.stop();
   Surface.dropAll(() => true);
+  controls.detach();
 }
 
 Object.assign(globalThis, { memeveilStarted: true });
 document.dispatchEvent(new Event("memeveil-started"));
-// Firefox ends a script with no warning when its extension is switched off, which leaves dead controls.
-document.querySelector("memeveil-controls")?.remove();
+Veil.removeLeftovers(document);
 listenToPage();
 watcher.onNewDocument = listenToPage;
-watcher.start();
 backgroundPort.open();
+watcher.start();

@@ -1,8 +1,8 @@
 // Runs in the page's own world, to report the three changes that no observer sees: a new shadow root,
-// a style rule set by script, and a picture drawn on a canvas. It knows no secret and decides no verdict.
+// a style rule set by script, and a picture drawn on a canvas. It also keeps the veils out of the page's
+// lists of animations, and a veiled video from being played or popped out. It knows no secret and decides no verdict.
 
 (() => {
-  const DRAWN = "data-memeveil-drawn";
   const MIN_PICTURE_SIDE = 64;
   // A canvas is a map, a game or a film if it is built of this many pictures, or redrawn this often in a row.
   const MOSAIC_PIECES = 8;
@@ -11,17 +11,31 @@
   const DRAG_EVENTS = new Set(["pointermove", "mousemove", "touchmove", "pointerdown", "mousedown"]);
 
   /**
-   * Calls `after` when the method has returned. A proxy keeps the method's name, length and errors.
+   * A proxy keeps the method's name, length and errors.
+   * @param {any} prototype
+   * @param {string} name
+   * @param {(method: Function, self: any, args: any[]) => unknown} apply
+   * @param {"value" | "get" | "set"} kind
+   */
+  function wrap(prototype, name, apply, kind = "value") {
+    const descriptor = Object.getOwnPropertyDescriptor(prototype, name);
+    if (!descriptor?.[kind]) return;
+    descriptor[kind] = new Proxy(descriptor[kind], { apply });
+    Object.defineProperty(prototype, name, descriptor);
+  }
+
+  /**
+   * Calls `after` when the method has returned.
    * @param {any} prototype
    * @param {string} name
    * @param {(self: any, args: any[]) => void} after
-   * @param {"value" | "get" | "set"} kind
+   * @param {"value" | "get" | "set"} [kind]
    */
-  function hook(prototype, name, after, kind = "value") {
-    const descriptor = Object.getOwnPropertyDescriptor(prototype, name);
-    if (!descriptor?.[kind]) return;
-    descriptor[kind] = new Proxy(descriptor[kind], {
-      apply(method, self, args) {
+  function hook(prototype, name, after, kind) {
+    wrap(
+      prototype,
+      name,
+      (method, self, args) => {
         const result = Reflect.apply(method, self, args);
         try {
           after(self, args);
@@ -30,9 +44,31 @@
         }
         return result;
       },
-    });
-    Object.defineProperty(prototype, name, descriptor);
+      kind,
+    );
   }
+
+  // Pages wait for their animations to finish, or cancel them all.
+  for (const { prototype } of [Element, Document, ShadowRoot]) {
+    wrap(prototype, "getAnimations", (method, self, args) =>
+      Reflect.apply(method, self, args).filter((/** @type {Animation} */ { id }) => id !== "memeveil"),
+    );
+  }
+
+  /** @param {any} video */
+  function markOf(video) {
+    const style = video?.localName === "video" ? getComputedStyle(video) : null;
+    // Without the extension's sheet, a mark is a leftover.
+    return style?.getPropertyValue("--memeveil-display") ? style.getPropertyValue("--memeveil") : "";
+  }
+  wrap(HTMLMediaElement.prototype, "play", (method, self, args) =>
+    ["blocked", "hidden"].includes(markOf(self)) ? Promise.resolve() : Reflect.apply(method, self, args),
+  );
+  wrap(HTMLVideoElement.prototype, "requestPictureInPicture", (method, self, args) =>
+    ["", "shown"].includes(markOf(self))
+      ? Reflect.apply(method, self, args)
+      : Promise.reject(new DOMException("The video is veiled.", "NotAllowedError")),
+  );
 
   /** @param {Element} host */
   const shadowChanged = (host) => host.isConnected && host.dispatchEvent(new Event("memeveil-shadow"));
@@ -59,7 +95,7 @@
 
   /** @type {WeakSet<EventTarget>} */
   const draggable = new WeakSet();
-  /** @type {WeakMap<HTMLCanvasElement, {pieces: number, due: boolean, streak: number, time: number, live: boolean}>} */
+  /** @type {WeakMap<HTMLCanvasElement, {pieces: number, due: boolean, streak: number, time: number, live: boolean, drawing: number}>} */
   const canvases = new WeakMap();
   let drawings = 0;
 
@@ -91,8 +127,11 @@
     let state = canvases.get(canvas);
     if (!state) {
       if (!pictures) return;
-      state = { pieces: 0, due: false, streak: 0, time: -Infinity, live: false };
+      state = { pieces: 0, due: false, streak: 0, time: -Infinity, live: false, drawing: 0 };
       canvases.set(canvas, state);
+      canvas.addEventListener("memeveil-which-drawing", () =>
+        canvas.dispatchEvent(new CustomEvent("memeveil-drawing", { detail: canvases.get(canvas)?.drawing })),
+      );
     }
     state.pieces += pictures;
     if (state.live || state.due) return;
@@ -102,8 +141,8 @@
       state.streak = now - state.time < ANIMATION_GAP_MS ? state.streak + 1 : 1;
       state.live = state.streak >= ANIMATION_STREAK || state.pieces >= MOSAIC_PIECES || isInteractive(canvas);
       Object.assign(state, { pieces: 0, due: false, time: now });
-      if (state.live) canvas.removeAttribute(DRAWN);
-      else canvas.setAttribute(DRAWN, String(++drawings));
+      state.drawing = state.live ? 0 : ++drawings;
+      canvas.dispatchEvent(new Event("memeveil-drawn"));
     });
   }
 

@@ -44,3 +44,26 @@ const beforePaint = (() => {
     due.add(work);
   };
 })();
+
+const UNHURRIED_MS = 200;
+
+/** Work that can wait a moment, so that it shares one frame: a frame costs the page more than the work does. */
+const unhurried = {
+  /** @type {Set<() => void>} */
+  due: new Set(),
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  timer: undefined,
+
+  /** @param {() => void} work */
+  add(work) {
+    this.due.add(work);
+    this.timer ??= setTimeout(() => this.flush(), UNHURRIED_MS);
+  },
+
+  /** For when a frame is coming anyway. */
+  flush() {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    for (const work of this.due) if (this.due.delete(work)) work();
+  },
+};

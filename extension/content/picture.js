@@ -2,6 +2,9 @@
 
 /** @typedef {"shown" | "labelled" | "revealed" | "waiting" | "unchecked" | "blocked" | "hidden"} State */
 
+/** @type {State[]} Of a surface's pictures, the one latest in this list decides. */
+const SEVERITY = ["shown", "labelled", "revealed", "waiting", "unchecked", "blocked", "hidden"];
+
 // Verdicts for images that have left the page are kept up to this size, for when they return.
 const RETIRED_BYTES = 256 * 1024;
 const PICTURE_BYTES = 400;
@@ -20,6 +23,10 @@ class Picture {
   /** @type {Size | undefined} */
   size;
   broken = false;
+  /** Loading it again to learn its size could change it, so it is judged whatever its size. */
+  isUnmeasurable = false;
+  /** Whether a parent has been asked to unblock it. */
+  isRequested = false;
   repeatable = true;
   revealed = false;
   /** @type {import("../background/messages.js").Verdict | null} */
@@ -50,7 +57,7 @@ class Picture {
     if (picture) return picture;
     picture = Picture.retired.get(url);
     if (picture) Picture.#forget(picture);
-    else picture = new Picture(kind, url);
+    else picture = new (kind === "video" ? Clip : Picture)(kind, url);
     Picture.live.set(url, picture);
     return picture;
   }
@@ -75,7 +82,8 @@ class Picture {
     if (!Picture.live.delete(this.url)) return;
     this.revealed = false;
     const bytes = PICTURE_BYTES + this.url.length;
-    const worthKeeping = (this.verdict || this.size) && this.repeatable && !this.problem;
+    const worthKeeping =
+      (this.verdict || this.size) && this.repeatable && !this.problem && this.kind !== "video";
     if (!worthKeeping || bytes > RETIRED_BYTES / 4) return;
     Picture.retired.set(this.url, this);
     Picture.#retiredBytes += bytes;
@@ -91,6 +99,7 @@ class Picture {
 
   /** What is known of it, whatever the user chooses to see. */
   get finding() {
+    if (mode.coversAll && this.kind !== "loading") return "blocked";
     if (this.verdict) return ["show", "label"].includes(this.verdict.action) ? "shown" : "blocked";
     return this.kind !== "loading" && (this.problem || mode.outage) ? "unchecked" : "waiting";
   }
@@ -98,10 +107,14 @@ class Picture {
   /** @returns {State} */
   get state() {
     const { finding } = this;
-    if (finding === "waiting") return mode.showWaiting ? "shown" : finding;
-    if (this.verdict?.action === "label") return "labelled";
+    if (finding === "waiting") return mode.showWaiting && !mode.coversAll ? "shown" : finding;
+    if (finding === "shown" && this.verdict?.action === "label") return "labelled";
     if (this.verdict?.action === "hide") return "hidden";
-    const isWaived = mode.showUnchecked || (mode.showUnread && this.problem?.remedy === "show-unread");
+    const remedy = this.problem?.remedy;
+    const isWaived =
+      mode.showUnchecked ||
+      (mode.showUnread && remedy === "show-unread") ||
+      (mode.unreadable === "show" && remedy === "show-unreadable");
     if (finding === "shown" || (finding === "unchecked" && isWaived)) return "shown";
     return this.revealed ? "revealed" : finding;
   }
@@ -111,20 +124,43 @@ class Picture {
   }
 
   /** Learns the size of an image that no `<img>` shows. The browser has it in its cache, or soon will. */
-  measure() {
+  async measure() {
     if (this.size || this.#measuring) return;
     this.#measuring = true;
-    const image = new Image();
-    image.src = this.url;
-    if (image.complete && image.naturalWidth) {
-      this.size = naturalSize(image);
-      return;
-    }
-    image.onload = image.onerror = (event) => {
-      this.broken = /** @type {Event} */ (event).type === "error";
+    if (isLocal(this.url) || (await mayLoadAgain(this.url))) {
+      const image = Object.assign(new Image(), { src: this.url });
+      if (image.complete && image.naturalWidth) {
+        this.size = naturalSize(image);
+        return this.changed();
+      }
+      /** @type {Event} */
+      const { type } = await new Promise(
+        (resolve) => (image.onload = image.onerror = /** @type {any} */ (resolve)),
+      );
+      this.broken = type === "error";
       if (!this.broken) this.size = naturalSize(image);
-      this.changed();
-    };
+    } else {
+      this.isUnmeasurable = true;
+    }
+    this.changed();
+  }
+
+  /**
+   * @param {Job} job
+   * @returns {Promise<import("../background/messages.js").Verdict>}
+   */
+  async judge(job) {
+    try {
+      if (this.verdict) return await backgroundPort.request({ type: "lookup", hash: this.verdict.hash }, job);
+    } catch (error) {
+      if (codeOf(error) !== "unknown_hash") throw error;
+    }
+    return this.ask((material) => ({ type: "judge", material, priority: job.priority }), job);
+  }
+
+  /** @param {Problem} problem */
+  fail(problem) {
+    Object.assign(this, { verdict: null, problem });
   }
 
   /**
@@ -133,7 +169,7 @@ class Picture {
    * @param {Job} [job]
    */
   async ask(question, job) {
-    const ways = this.#ways(job);
+    const ways = this.ways(job);
     let refusal = new Refusal("unreadable");
     for (let way = ways.shift(); way && !job?.signal.aborted; way = ways.shift()) {
       try {
@@ -141,6 +177,7 @@ class Picture {
       } catch (error) {
         const code = codeOf(error);
         if (code === "vector") ways.unshift(() => drawVector(/** @type {Refusal} */ (error).message));
+        else if (code === "shared") ways.unshift(...waysToShared(this, job?.signal));
         else if (["damaged", "not_an_image"].includes(code)) refusal = /** @type {Refusal} */ (error);
         else if (code !== "unreadable") throw error;
       }
@@ -148,9 +185,11 @@ class Picture {
     throw refusal;
   }
 
-  /** @param {Job} [job] */
-  #ways(job) {
-    if (this.kind === "video") return waysToVideo(this, job);
+  /**
+   * @param {Job} [job]
+   * @returns {(() => Promise<Material>)[]}
+   */
+  ways(job) {
     if (this.kind === "image") return waysToImage(this, job?.signal);
     const canvas = /** @type {HTMLCanvasElement} */ (this.elements[0]);
     return [async () => ({ files: [await snapshot(canvas, canvas)] })];

@@ -1,4 +1,5 @@
-// The ways to an image's pixels: the page's own fetch, the background's fetch, and a canvas.
+// The ways to an image's pixels: the page's cache, the background, and a canvas. None can change what a
+// server holds.
 
 // Chromium drops a message past 64 MiB, and base64 adds a third.
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
@@ -6,8 +7,6 @@ const MAX_SNAPSHOT_PIXELS = 4_000_000;
 const VECTOR_PIXELS = 640 * 640;
 const FETCH_PATIENCE_MS = 30_000;
 
-/** @type {Set<string>} Origins that refuse CORS. Asking again would only fill the page's console. */
-const closedOrigins = new Set();
 /** @type {WeakMap<Element, {url: string, file: Promise<Blob | null>}>} */
 const heldBlobs = new WeakMap();
 
@@ -24,22 +23,35 @@ function holdBlob(image) {
 
 /**
  * @param {string} url
+ * @param {RequestInit} options
  * @param {AbortSignal} [signal]
- * @returns {Promise<{file: Blob, repeatable: boolean}>} Not `repeatable`: the next request may differ.
  */
-async function fetchAsPage(url, signal) {
-  const { origin, protocol } = new URL(url);
-  if (closedOrigins.has(origin) || protocol === "file:") throw new Refusal("unreadable");
+async function fetchAsPage(url, options, signal) {
   const signals = [AbortSignal.timeout(FETCH_PATIENCE_MS), ...(signal ? [signal] : [])];
-  const response = await fetch(url, { cache: "force-cache", signal: AbortSignal.any(signals) }).catch(() => {
-    if (!signal?.aborted && origin !== window.origin && protocol !== "data:") closedOrigins.add(origin);
-    throw new Refusal("unreadable");
-  });
-  if (!response.ok) throw new Refusal("unreadable");
+  const response = await fetch(url, { ...options, signal: AbortSignal.any(signals) });
   const file = await response.blob();
-  const uncached = /no-store/i.test(response.headers.get("Cache-Control") ?? "");
-  return { file, repeatable: !uncached && !response.redirected };
+  // The background can take more.
+  if (!response.ok || file.size > MAX_FILE_BYTES) throw new Refusal("unreadable");
+  return file;
 }
+
+/**
+ * Gets a file that the browser holds for this page, with no request.
+ * @param {string} url
+ * @param {AbortSignal} [signal]
+ */
+async function storedFile(url, signal) {
+  const isOwn = url.startsWith(`${window.origin}/`);
+  if (!isOwn && !isLocal(url)) throw new Refusal("unreadable");
+  return fetchAsPage(url, isOwn ? { cache: "only-if-cached", mode: "same-origin" } : {}, signal);
+}
+
+/** @param {string} url */
+const isLocal = (url) => /^(blob|data):/.test(url);
+
+/** @param {string} url Whether loading it into another element is harmless. */
+const mayLoadAgain = async (url) =>
+  isLocal(url) || backgroundPort.request({ type: "is-repeatable", url }).catch(() => false);
 
 /**
  * @param {Blob} file
@@ -69,20 +81,25 @@ function loadImage(url) {
 }
 
 /**
+ * @param {number} width
+ * @param {number} height
+ */
+function blankCanvas(width, height) {
+  // Firefox will not read an OffscreenCanvas that holds what a content script has loaded.
+  const canvas = /** @type {HTMLCanvasElement} */ (createElement("canvas"));
+  Object.assign(canvas, { width, height });
+  return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
+}
+
+/**
  * @param {CanvasImageSource} source
  * @param {Size} size
  * @param {number} pixels The area to draw it at.
  */
 function drawOffscreen(source, { width, height }, pixels) {
   const scale = Math.sqrt(pixels / (width * height));
-  // Firefox will not read an OffscreenCanvas that holds what a content script has loaded.
-  const canvas = /** @type {HTMLCanvasElement} */ (createElement("canvas"));
-  canvas.width = Math.round(width * scale) || 1;
-  canvas.height = Math.round(height * scale) || 1;
-  const context = /** @type {CanvasRenderingContext2D} */ (
-    canvas.getContext("2d", { willReadFrequently: true })
-  );
-  context.drawImage(source, 0, 0, canvas.width, canvas.height);
+  const context = blankCanvas(Math.round(width * scale) || 1, Math.round(height * scale) || 1);
+  context.drawImage(source, 0, 0, context.canvas.width, context.canvas.height);
   return context;
 }
 
@@ -116,31 +133,36 @@ async function drawVector(url) {
 function waysToImage(picture, signal) {
   const { url, size: shape = undefined } = picture;
   const element = picture.elements.find((e) => isTag(e, "img") && e.currentSrc === url);
-  let isHuge = false;
+
+  async function fromStore() {
+    if (url.startsWith("data:")) return { files: [url] };
+    const held = element && heldBlobs.get(element);
+    const file = (held?.url === url && (await held.file)) || (await storedFile(url, signal));
+    return { files: [await encode(file)], shape };
+  }
 
   async function fromScreen() {
-    if (isHuge) throw new Refusal("too_large"); // It may be an animation.
-    const shown = isTag(element, "img") && element.currentSrc === url && element.complete;
-    const image = shown ? element : await loadImage(url);
+    const isShown = isTag(element, "img") && element.currentSrc === url && element.complete;
+    const canLoadAgain = await mayLoadAgain(url);
+    if (!isShown && !canLoadAgain) throw new Refusal("unreadable");
+    picture.repeatable = canLoadAgain;
+    const image = isShown ? element : await loadImage(url);
     return { files: [await snapshot(image, naturalSize(image))] };
   }
 
-  async function fromPage() {
-    if (url.startsWith("data:")) return { files: [url] };
-    const held = element && heldBlobs.get(element);
-    const heldFile = held?.url === url && (await held.file);
-    if (heldFile) return { files: [await encode(heldFile)] };
-    const { file, repeatable } = await fetchAsPage(url, signal);
-    picture.repeatable = repeatable;
-    isHuge = file.size > MAX_FILE_BYTES;
-    // The background can take more, but would have to ask the server again.
-    if (isHuge) throw new Refusal(repeatable ? "unreadable" : "too_large");
-    // The server may have answered this request with another picture than the page's.
-    const seen = repeatable ? null : await fromScreen().catch(() => null);
-    return { files: [await encode(file), ...(seen?.files ?? [])], shape };
-  }
+  return [fromStore, async () => ({ url, shape, mayShare: true }), fromScreen];
+}
 
-  // One frame says too little about a GIF.
-  const lastResort = /\.gif([?#]|$)/i.test(url) ? [] : [fromScreen];
-  return [fromPage, async () => ({ url, shape }), ...lastResort];
+/**
+ * For a file that the background has seen to be stored, and open to any page.
+ * @param {Picture} picture
+ * @param {AbortSignal} [signal]
+ * @returns {(() => Promise<Material>)[]}
+ */
+function waysToShared({ url, size: shape = undefined }, signal) {
+  async function fromCache() {
+    const file = await fetchAsPage(url, { cache: "force-cache", redirect: "error" }, signal);
+    return { files: [await encode(file)], copyOf: url, shape };
+  }
+  return [fromCache, async () => ({ url, shape })];
 }

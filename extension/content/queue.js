@@ -1,14 +1,21 @@
-// Asks for verdicts: visible images first, then those about to scroll in. The rest wait until they near.
+// Asks for verdicts: visible images first, then those about to scroll in. The rest follow one at a
+// time once the page is quiet, so that it can be printed.
 
 const VISIBLE = 0;
 const NEAR = 1;
 const FAR = 2;
-// By priority. Images that are only near leave room for one that scrolls into view.
-const MAX_JOBS = [6, 3];
+// Jobs beyond the daemon's credit, by priority. Images that are only near leave room for one that scrolls into view.
+const SPARE_JOBS = [2, -1];
+const QUIET_MS = 700;
+// A page's far images past this many wait until they near, or until someone prints.
+const MOST_FAR = 100;
 
+/** @type {Problem} */
+const UNREADABLE = { reason: "Its site does not let it be read", remedy: "show-unreadable" };
 /** @type {Record<string, Problem>} */
 const PROBLEMS = {
-  unreadable: { reason: "Its site does not let it be read", remedy: "allow-site" },
+  unreadable: UNREADABLE,
+  unreadable_animation: UNREADABLE,
   unread_text: { reason: "memeveil cannot read its language", remedy: "show-unread" },
   too_large: { reason: "It is too large to check" },
   damaged: { reason: "The file is damaged" },
@@ -47,12 +54,27 @@ class Job {
 const queue = new (class {
   /** @type {Map<Picture, Job>} */
   #jobs = new Map();
+  #farLeft = MOST_FAR;
+  #isQuiet = false;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #quietTimer;
+
+  /** @param {Picture} picture */
+  isAsking(picture) {
+    return this.#jobs.has(picture);
+  }
+
+  wantAll() {
+    this.#farLeft = Infinity;
+    this.update();
+  }
 
   /** Brings the work in hand into line with what is on or near the screen. */
   update() {
     const wanted = this.#wanted();
     for (const [picture, job] of this.#jobs) {
-      const priority = wanted.get(picture);
+      const isFar = job.priority === FAR && picture.surfaces.size > 0 && this.#isActive;
+      const priority = wanted.get(picture) ?? (isFar ? FAR : undefined);
       if (priority !== undefined) {
         job.prioritize(priority);
       } else {
@@ -63,16 +85,35 @@ const queue = new (class {
     }
     for (const level of [VISIBLE, NEAR]) {
       for (const [picture, priority] of wanted) {
-        if (this.#jobs.size >= MAX_JOBS[level]) break;
+        if (this.#jobs.size >= mode.credit + SPARE_JOBS[level]) break;
         if (priority === level && !picture.asked && !this.#jobs.has(picture)) this.#run(picture, priority);
       }
+    }
+    if (this.#jobs.size === 0) this.#runFar();
+  }
+
+  get #isActive() {
+    return mode.filtering && Boolean(mode.epoch) && !mode.coversAll && !document.hidden;
+  }
+
+  #runFar() {
+    if (!this.#isActive || this.#farLeft === 0 || Surface.far.size === 0) return;
+    if (!this.#isQuiet) {
+      this.#quietTimer ??= setTimeout(() => ((this.#isQuiet = true), this.update()), QUIET_MS);
+      return;
+    }
+    for (const { pictures } of Surface.far) {
+      const next = pictures.find(({ kind, asked }) => !asked && (kind === "image" || kind === "canvas"));
+      if (!next) continue;
+      this.#farLeft--;
+      return void this.#run(next, FAR);
     }
   }
 
   #wanted() {
     /** @type {Map<Picture, number>} */
     const wanted = new Map();
-    if (!mode.filtering || !mode.epoch || document.hidden) return wanted;
+    if (!this.#isActive) return wanted;
     for (const surface of Surface.near) {
       for (const picture of surface.pictures) {
         if (picture.kind === "loading") continue;
@@ -90,32 +131,29 @@ const queue = new (class {
     const job = new Job(priority);
     this.#jobs.set(picture, job);
     picture.asked = true;
+    if (priority !== FAR) {
+      clearTimeout(this.#quietTimer);
+      [this.#isQuiet, this.#quietTimer] = [false, undefined];
+    }
     try {
-      const verdict = await this.#verdictFor(picture, job);
+      const verdict = await picture.judge(job);
       if (job.signal.aborted) return;
       if (verdict.action !== picture.verdict?.action) picture.revealed = false;
-      Object.assign(picture, { verdict, problem: null, passed: picture.asked && verdict.action === "show" });
+      if (verdict.isFleeting) picture.repeatable = false;
+      // A video never passes for good.
+      const passed = picture.asked && verdict.action === "show" && picture.kind !== "video";
+      Object.assign(picture, { verdict, problem: null, passed });
     } catch (error) {
       if (job.signal.aborted) return;
-      Object.assign(picture, { verdict: null, problem: PROBLEMS[codeOf(error)] ?? OTHER_PROBLEM });
+      picture.fail(PROBLEMS[codeOf(error)] ?? OTHER_PROBLEM);
     }
     this.#jobs.delete(picture);
-    picture.changed();
+    // A veil that stays on a little longer does no harm, unless it is the last one on the screen.
+    const isLast =
+      job.priority === VISIBLE && ![...this.#jobs.values()].some((other) => other.priority === VISIBLE);
+    if (picture.passed) unhurried.add(() => picture.changed());
+    else picture.changed();
+    if (isLast) unhurried.flush();
     this.update();
-  }
-
-  /**
-   * @param {Picture} picture
-   * @param {Job} job
-   * @returns {Promise<import("../background/messages.js").Verdict>}
-   */
-  async #verdictFor(picture, job) {
-    try {
-      if (picture.verdict)
-        return await backgroundPort.request({ type: "lookup", hash: picture.verdict.hash }, job);
-    } catch (error) {
-      if (codeOf(error) !== "unknown_hash") throw error;
-    }
-    return picture.ask((material) => ({ type: "judge", material, priority: job.priority }), job);
   }
 })();

@@ -39,6 +39,12 @@ const scanner = new (class {
     this.#deferred.clear();
   }
 
+  /** A print shows the whole page at once. */
+  finish() {
+    this.#scanUrgent();
+    while (this.#deferred.size > 0) this.#scanDeferred();
+  }
+
   stop() {
     this.#urgent.clear();
     this.#deferred.clear();
@@ -98,7 +104,7 @@ const scanner = new (class {
    */
   #visit(element, reach, box, descend) {
     if (UNRENDERED.has(element.localName)) return;
-    Surface.follow(element, "content", element.matches(PICTURE_ELEMENTS));
+    Surface.follow(element, "content", showsPicture(element));
     if (reach === NEW_TREE) {
       const root = shadows.discover(element);
       if (root) this.onShadowRoot(root);
@@ -119,7 +125,6 @@ const scanner = new (class {
 
     if (reach === SELF) return;
     const root = shadows.known(element);
-    if (root) shadows.cover(root);
     for (const parent of root ? [element, root] : [element]) {
       for (let child = parent.lastElementChild; child; child = child.previousElementSibling)
         descend(child, reach);

@@ -1,15 +1,13 @@
 // Finds shadow roots, open or closed, and makes sure that veils apply inside them.
 
-const SHADOW_HOSTS = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
+const PLAIN_SHADOW_HOSTS =
+  /^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
 
 const shadows = new (class {
   /** @type {WeakMap<Element, ShadowRoot>} */
   #roots = new WeakMap();
-  /** @type {Set<ShadowRoot> | null} Roots that hold the stopgap. Null once veil.css reaches them all. */
-  #stopgapped = IN_FIREFOX ? null : new Set();
-  /** @type {CSSStyleSheet | undefined} */
-  #stopgap;
-  #asking = false;
+  /** In Chromium, veil.css reaches shadow roots only once it has been asked for. */
+  #isSheetAsked = IN_FIREFOX;
 
   /** @param {Element} host */
   known(host) {
@@ -21,44 +19,41 @@ const shadows = new (class {
    * @returns {ShadowRoot | undefined} Its root, if it has one that was not known.
    */
   discover(host) {
-    if (this.#roots.has(host) || !SHADOW_HOSTS.test(host.localName)) return undefined;
+    const mayHaveOne = host.localName.includes("-") || PLAIN_SHADOW_HOSTS.test(host.localName);
+    if (this.#roots.has(host) || !mayHaveOne) return undefined;
     const root = host.shadowRoot ?? this.#closedRoot(host);
     if (!root) return undefined;
     this.#roots.set(host, root);
+    Veil.removeLeftovers(root);
+    root.querySelector(CONTROLS_TAG)?.remove();
+    if (!this.#isSheetAsked) {
+      this.#isSheetAsked = true;
+      backgroundPort.request({ type: "reach-shadows" }).catch(() => (this.#isSheetAsked = false));
+    }
     return root;
   }
 
   /**
-   * In Chromium, veil.css reaches shadow roots a moment after the page starts. Until then this does.
-   * @param {ShadowRoot} root
+   * Gives the element's root, or a new one that draws its children just as before.
+   * @param {Element} host
+   * @param {() => void} onReady Called if there is none yet.
    */
-  cover(root) {
-    if (!this.#stopgapped) return;
-    if (!this.#stopgap) {
-      this.#stopgap = new CSSStyleSheet();
-      this.#stopgap.replaceSync(`
-        :is(${PICTURE_ELEMENTS}):not([data-memeveil="shown"]) { mask: linear-gradient(#0000, #0000) !important }
-        [data-memeveil-background], [data-memeveil-before]::before, [data-memeveil-after]::after {
-          background-position: -100000px -100000px !important; background-repeat: no-repeat !important
-        }`);
-    }
-    if (!root.adoptedStyleSheets.includes(this.#stopgap)) root.adoptedStyleSheets.push(this.#stopgap);
-    this.#stopgapped.add(root);
-  }
-
-  async requestUserSheet() {
-    if (!this.#stopgapped || this.#asking) return;
-    this.#asking = true;
-    try {
-      await backgroundPort.request({ type: "reach-shadows" });
-    } catch {
-      this.#asking = false;
-      return;
-    }
-    for (const root of this.#stopgapped) {
-      root.adoptedStyleSheets = root.adoptedStyleSheets.filter((sheet) => sheet !== this.#stopgap);
-    }
-    this.#stopgapped = null;
+  provide(host, onReady) {
+    const make = () => {
+      let root = this.#roots.get(host) ?? this.#closedRoot(host);
+      if (!root) {
+        root = host.attachShadow({ mode: "closed" });
+        root.append(createElement("slot"));
+        this.#roots.set(host, root);
+        // Its pseudo-elements are made anew, without their veils.
+        scanner.scan(host, DESCENDANTS);
+      }
+      return root;
+    };
+    if (this.#roots.has(host) || !host.querySelector("object, embed")) return make();
+    // Chromium loads these again, and holds them to the extension's CSP if its script lays the page out next.
+    setTimeout(() => make() && window.requestAnimationFrame(onReady));
+    return undefined;
   }
 
   /**

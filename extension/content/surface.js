@@ -1,23 +1,20 @@
-// A place where an element shows pictures, and the mark on it that the style sheet turns into a veil.
+// A place where an element shows pictures, and the veil that it wears.
 
 /** @typedef {"content" | "background" | "before" | "after"} Slot */
 
-/** @type {Record<Slot, {mark: string, pseudo: string | null}>} */
-const SLOTS = {
-  content: { mark: "data-memeveil", pseudo: null },
-  background: { mark: "data-memeveil-background", pseudo: null },
-  before: { mark: "data-memeveil-before", pseudo: "::before" },
-  after: { mark: "data-memeveil-after", pseudo: "::after" },
-};
+/** @type {Record<Slot, string | null>} */
+const PSEUDO_OF = { content: null, background: null, before: "::before", after: "::after" };
 
-/** @type {State[]} Of a surface's pictures, the one latest in this list decides. */
-const SEVERITY = ["shown", "labelled", "revealed", "waiting", "unchecked", "blocked", "hidden"];
+/** @type {Look} Content is hidden unless it is marked. A background is hidden only if it is. */
+const SHOWN = { "--memeveil": "shown" };
 
 class Surface {
   /** @type {Map<Element, Surface[]>} */
   static all = new Map();
   /** @type {Set<Surface>} Those on or near the screen that have not passed. */
   static near = new Set();
+  /** @type {Set<Surface>} The others that have not passed. */
+  static far = new Set();
   static onSettled = () => {};
   /** @type {Set<Surface>} */
   static #invalid = new Set();
@@ -51,8 +48,7 @@ class Surface {
   pictures = [];
   /** @type {Picture[]} */
   #held = [];
-  /** @type {string | null} What the mark should say. Anything else is the page's doing. */
-  mark = null;
+  #veil = new Veil();
 
   /**
    * @param {Element} element
@@ -76,10 +72,10 @@ class Surface {
    */
   static follow(element, slot, showsPicture) {
     const known = Surface.at(element).find((surface) => surface.slot === slot);
-    if (showsPicture) return (known ?? Surface.#create(element, slot)).invalidate();
-    if (known) known.#drop();
-    // A mark with no surface was cloned from another element.
-    element.removeAttribute(SLOTS[slot].mark);
+    // A veil may have taken away the very picture that it was put on for.
+    if (showsPicture || (known && known.#hidesItsSource))
+      (known ?? Surface.#create(element, slot)).invalidate();
+    else if (known) known.#drop();
   }
 
   /** @param {(element: Element) => boolean} isGone */
@@ -98,12 +94,18 @@ class Surface {
   static settle() {
     const surfaces = [...Surface.#invalid];
     Surface.#invalid.clear();
-    const released = surfaces.flatMap((surface) => surface.#read());
+    for (const surface of surfaces) if (surface.#hidesItsSource) surface.#veil.remove();
+    const released = surfaces.flatMap((surface) => surface.#held);
+    const readings = surfaces.map((surface) => surface.#read());
     for (const picture of released) if (picture.surfaces.size === 0) picture.retire();
-    for (const surface of surfaces) {
-      surface.#write();
-      Surface.watch(surface.element);
-    }
+    const looks = surfaces.map((surface, index) => surface.#lookFor(readings[index], []));
+    surfaces.forEach((surface, index) => surface.#wear(looks[index]));
+    surfaces.forEach((surface, index) => {
+      const { element, slot, state } = surface;
+      surface.#insist(readings[index]);
+      if (slot === "content" && isTag(element, "video")) playback.restrain(element, state);
+      Surface.watch(element);
+    });
     Surface.onSettled();
   }
 
@@ -119,7 +121,7 @@ class Surface {
 
   /**
    * Each observation costs time in every frame, so an element is watched only while that can matter:
-   * its distance until it has passed, and its size too while it is exempt or not laid out.
+   * its distance until it has passed, and its size while it is exempt, covered or not laid out.
    * @param {Element} element
    */
   static watch(element) {
@@ -135,14 +137,21 @@ class Surface {
 
     // With sizes="auto", a change of size picks another source.
     const autoSized = surfaces.length > 0 && element.matches('[sizes^="auto" i]');
-    const sized = autoSized || unsettled.length > 0 || surfaces.some(({ pictures }) => pictures.length === 0);
+    // A blur follows the size. A waiting image has none.
+    const sized =
+      autoSized ||
+      surfaces.some(
+        (each) => each.pictures.length === 0 || (unsettled.includes(each) && each.state !== "waiting"),
+      );
     if (!sized) {
       Surface.#sizes.unobserve(element);
       Surface.#sized.delete(element);
       Surface.#unobserved.delete(element);
     } else if (!Surface.#sized.has(element)) {
       // Observing from inside a resize callback would raise a "loop" error in the page.
-      if (Surface.#unobserved.size === 0) window.requestAnimationFrame(Surface.#observeSizes);
+      const { top, bottom } = element.getBoundingClientRect();
+      if (bottom >= 0 && top <= innerHeight) window.requestAnimationFrame(Surface.#observeSizes);
+      else unhurried.add(Surface.#observeSizes);
       Surface.#sized.add(element);
       Surface.#unobserved.add(element);
     }
@@ -150,8 +159,11 @@ class Surface {
 
   /** @param {Element} element */
   static #updateNear(element) {
-    for (const surface of Surface.at(element))
-      Surface.near[surface.priority === FAR ? "delete" : "add"](surface);
+    for (const surface of Surface.at(element)) {
+      const isFar = surface.priority === FAR;
+      Surface.near[isFar ? "delete" : "add"](surface);
+      Surface.far[isFar && Surface.#within.has(element) ? "add" : "delete"](surface);
+    }
   }
 
   static #observeSizes() {
@@ -175,27 +187,55 @@ class Surface {
     beforePaint(Surface.settle);
   }
 
-  /** @returns {Picture[]} Those that it held before. */
+  get state() {
+    return this.worst?.state ?? "shown";
+  }
+
+  get #hidesItsSource() {
+    return Boolean(this.#veil.look?.listStyleImage ?? this.#veil.look?.borderImageSource);
+  }
+
   #read() {
     const { element, slot } = this;
     /** @type {Reading | null} */
     let reading = { pictures: [] };
-    if (mode.filtering) {
-      reading = slot === "content" ? readElement(element) : readBackground(element, SLOTS[slot].pseudo);
-    }
+    if (mode.filtering)
+      reading = slot === "content" ? readElement(element) : readBackground(element, PSEUDO_OF[slot]);
     this.pictures = reading?.pictures ?? [];
-    const state = this.worst?.state ?? "shown";
-    if (SEVERITY.indexOf(state) > SEVERITY.indexOf("revealed"))
-      this.mark = `${state} ${reading?.variant ?? ""}`.trim();
-    // Content is hidden unless it is marked. A background is hidden only if it is.
-    else this.mark = slot === "content" && reading ? "shown" : null;
-    return this.#hold([...this.pictures, ...(reading?.measured ?? [])]);
+    this.#hold(reading?.measured?.length ? [...this.pictures, ...reading.measured] : this.pictures);
+    return reading;
   }
 
-  #write() {
-    const { mark } = SLOTS[this.slot];
-    if (this.mark === null) this.element.removeAttribute(mark);
-    else if (this.element.getAttribute(mark) !== this.mark) this.element.setAttribute(mark, this.mark);
+  /**
+   * @param {Reading | null} reading
+   * @param {string[]} pinned
+   * @returns {Look | null}
+   */
+  #lookFor(reading, pinned) {
+    const { element, slot, state } = this;
+    if (slot !== "content")
+      return isVeiled(state) ? cssLook(element, state, pinned, reading?.sources ?? []) : null;
+    if (!isVeiled(state)) return reading && SHOWN;
+    return { "--memeveil": state, ...contentLook(element, state, pinned) };
+  }
+
+  /** @param {Look | null} look */
+  #wear(look) {
+    this.#veil.wear(this.element, PSEUDO_OF[this.slot], look);
+  }
+
+  /** @param {Reading | null} reading Where the page overrules a veil, another takes its place. */
+  #insist(reading) {
+    /** @type {string[]} */
+    const pinned = [];
+    for (;;) {
+      const more = this.#veil
+        .overruled(this.element, PSEUDO_OF[this.slot])
+        .filter((name) => !pinned.includes(name));
+      if (more.length === 0) return;
+      pinned.push(...more);
+      this.#wear(this.#lookFor(reading, pinned));
+    }
   }
 
   /** @param {Picture[]} pictures */
@@ -212,8 +252,8 @@ class Surface {
     for (const picture of this.#hold([])) if (picture.surfaces.size === 0) picture.retire();
     Surface.#invalid.delete(this);
     Surface.near.delete(this);
-    this.mark = null;
-    this.#write();
+    Surface.far.delete(this);
+    this.#veil.remove();
     const others = Surface.at(element).filter((surface) => surface !== this);
     if (others.length > 0) Surface.all.set(element, others);
     else Surface.all.delete(element);

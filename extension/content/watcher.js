@@ -1,20 +1,31 @@
 // Notices everything that can change what the page shows, and tells the scanner where to look.
 
-const MARKS = new Map(Object.entries(SLOTS).map(([slot, { mark }]) => [mark, slot]));
-const MEDIA_EVENTS = ["loadstart", "loadedmetadata", "suspend", "play", "playing", "emptied", "volumechange"];
+const MEDIA_EVENTS = [
+  "loadstart",
+  "loadedmetadata",
+  "loadeddata",
+  "durationchange",
+  "encrypted",
+  "suspend",
+  "seeking",
+  "emptied",
+];
+// A covered video is stopped in these at once, and not at the next paint.
+const PLAY_EVENTS = ["play", "playing", "enterpictureinpicture"];
 // Each changes which selectors match without changing the document.
 const STATE_EVENTS = ["pointerenter", "pointerleave", "focusin", "focusout", "beforetoggle"];
 const MOTION_EVENTS = ["transitionrun", "transitionend", "animationend"];
 const SHAPING_PROPERTY = /^(background-image|background-size|transform|scale)$/;
 
-const SWEEP_MS = 1000;
+const SWEEP_MS = 3000;
 
 const watcher = new (class {
-  onScroll = () => {};
+  onMove = () => {};
   onNewDocument = () => {};
   #mutations = new MutationObserver((records) => {
     for (const record of records) this.#mutated(record);
-    if (records.some(({ attributeName }) => !MARKS.has(attributeName ?? ""))) this.#sweepSoon();
+    this.#sweepSoon();
+    this.onMove();
   });
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #sweep;
@@ -24,6 +35,7 @@ const watcher = new (class {
   start() {
     scanner.onShadowRoot = (root) => this.#watch(root);
     this.#watch(document);
+    this.#zoomed();
     this.#resources.observe({ type: "resource" });
     scanner.scan(document.documentElement, NEW_TREE);
   }
@@ -40,14 +52,18 @@ const watcher = new (class {
   #watch(root) {
     this.#mutations.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
     this.#listen(root, ["load", "error", ...MEDIA_EVENTS], this.#loaded);
+    this.#listen(root, PLAY_EVENTS, this.#played);
+    this.#listen(root, ["memeveil-drawn"], this.#drawn);
     this.#listen(root, STATE_EVENTS, this.#stateChanged);
     this.#listen(root, MOTION_EVENTS, this.#moved);
     this.#listen(root, ["change"], this.#toggled);
     this.#listen(root, ["scroll"], this.#scrolled);
     this.#listen(root, ["memeveil-shadow"], this.#gainedShadow);
     if (root !== document) return;
-    this.#listen(document, ["memeveil-restyle"], this.#restyled);
+    this.#listen(document, ["memeveil-restyle"], this.#edited);
     this.#listen(window, ["resize", "hashchange"], this.#restyled);
+    this.#listen(window, ["resize"], this.#zoomed);
+    if (visualViewport) this.#listen(visualViewport, ["resize"], this.#zoomed);
     // The parser may give a shadow root to an element that has been scanned already.
     this.#listen(document, ["DOMContentLoaded"], this.#parsed);
   }
@@ -64,6 +80,7 @@ const watcher = new (class {
 
   /** @param {MutationRecord} record */
   #mutated({ type, target, attributeName, addedNodes, removedNodes }) {
+    sheets.changed(target);
     if (type === "attributes")
       return this.#attributeChanged(/** @type {Element} */ (target), attributeName ?? "");
     this.#checkSheet(type === "characterData" ? target.parentNode : target);
@@ -73,12 +90,14 @@ const watcher = new (class {
       this.onNewDocument();
     }
     for (const node of addedNodes) {
-      if (!isElement(node) || node.localName === "memeveil-controls") continue;
+      if (!isElement(node) || node.localName === CONTROLS_TAG) continue;
       scanner.scan(node, NEW_TREE);
       this.#checkSheet(node);
+      if (isTag(node, "link") || isTag(node, "style")) sheets.expect(node);
+      else for (const link of node.getElementsByTagName("link")) sheets.expect(link);
     }
     for (const node of removedNodes) {
-      if (!isElement(node) || node.localName === "memeveil-controls") continue;
+      if (!isElement(node) || node.localName === CONTROLS_TAG) continue;
       beforePaint(this.#dropRemoved);
       if (node.localName === "link") this.#restyled();
       else this.#checkSheet(node);
@@ -91,14 +110,11 @@ const watcher = new (class {
    * @param {string} name
    */
   #attributeChanged(element, name) {
-    const slot = MARKS.get(name);
-    if (slot) {
-      const expected = Surface.at(element).find((surface) => surface.slot === slot)?.mark ?? null;
-      if (element.getAttribute(name) !== expected) scanner.scan(element, SELF);
-    } else if (isTag(element, "source")) {
+    if (isTag(element, "source")) {
       scanner.scan(element.parentElement, DESCENDANTS);
     } else if (isTag(element, "link") || isTag(element, "style")) {
       if (element.sheet || name === "disabled") this.#restyled();
+      if (name === "href" || name === "rel") sheets.expect(element);
     } else if (name === "style") {
       this.#inlineStyleChanged(element);
     } else {
@@ -120,7 +136,7 @@ const watcher = new (class {
     if (isTag(node, "style") && /url\(|image-set\(|@import/i.test(node.textContent ?? "")) this.#restyled();
   }
 
-  /** A selector such as `:has()` lets a change give a background to an element far from it. */
+  /** The net under sheets.js, for rules that it could not read. */
   #sweepSoon() {
     this.#sweep ??= setTimeout(() => {
       this.#sweep = undefined;
@@ -140,17 +156,40 @@ const watcher = new (class {
 
   #dropRemoved = () => Surface.dropAll((element) => !isInPage(element));
   #restyled = () => scanner.scan(document.documentElement, DESCENDANTS);
+  #zoomed = () => magnification.update(this.#restyled);
+
+  #edited = () => {
+    sheets.edited();
+    this.#restyled();
+  };
+
+  /** @param {{target: Element}} event */
+  #drawn = ({ target }) => scanner.scan(target, SELF);
+
+  /** @param {Event} event */
+  #played = ({ target }) => {
+    if (!isTag(target, "video")) return;
+    Surface.follow(target, "content", true);
+    Surface.settle();
+  };
+
   #parsed = () => scanner.scan(document.documentElement, NEW_TREE);
 
   /** @param {{target: Element}} event */
   #gainedShadow = ({ target }) => scanner.scan(target, NEW_TREE);
 
   /** @param {{target: Element}} event */
-  #toggled = ({ target }) => scanner.scan(target.parentElement, NEARBY_DESCENDANTS);
+  #toggled = ({ target }) => {
+    scanner.scan(target.parentElement, NEARBY_DESCENDANTS);
+    sheets.changed(target);
+  };
 
   /** @param {Event} event */
   #stateChanged = ({ target }) => {
-    if (mode.filtering && isElement(target)) scanner.scan(target, NEARBY_DESCENDANTS);
+    if (!mode.filtering || !isElement(target)) return;
+    scanner.scan(target, NEARBY_DESCENDANTS);
+    sheets.changed(target);
+    this.onMove();
   };
 
   /** @param {Event & {propertyName?: string}} event */
@@ -163,7 +202,16 @@ const watcher = new (class {
   #loaded = ({ type, target }) => {
     if (!isElement(target)) return;
     if (type === "load" && isTag(target, "img")) holdBlob(target);
+    // Its next source starts veiled, which that window would not show.
+    if (
+      type === "emptied" &&
+      isTag(target, "video") &&
+      Surface.at(target).some(({ pictures }) => pictures.length)
+    )
+      playback.leavePictureInPicture(target);
     if (isTag(target, "link") || isTag(target, "style")) {
+      sheets.arrived(target);
+      sheets.changed(target);
       if (isTag(target, "link") ? target.sheet : target.textContent?.includes("@import")) this.#restyled();
     }
     for (const surface of Surface.at(target)) surface.invalidate();
@@ -171,6 +219,7 @@ const watcher = new (class {
 
   #scrolled = () => {
     scanner.hurry();
-    this.onScroll();
+    unhurried.flush();
+    this.onMove();
   };
 })();

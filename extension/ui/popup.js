@@ -1,4 +1,5 @@
 import { byId, watch } from "./panel.js";
+import { whatIsUnfiltered } from "./unfiltered.js";
 
 const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
 const command = watch(tab?.id ?? -1, render);
@@ -9,6 +10,18 @@ level.append(
   ...["", "Off", "Relaxed", "Balanced", "Strict"].map((text) => new Option(text, text.toLowerCase())),
 );
 
+/** @type {HTMLSelectElement} */
+const pause = byId("pause");
+/** @type {HTMLInputElement} */
+const coverAll = byId("cover-all");
+
+whatIsUnfiltered(tab).then((text) => Object.assign(byId("unfiltered"), { textContent: text, hidden: !text }));
+pause.onchange = () =>
+  command({
+    type: "set",
+    changes: pause.value === "open" ? { paused: true } : { pause_minutes: Number(pause.value) },
+  });
+byId("resume").onclick = () => command({ type: "set", changes: { paused: false } });
 byId("settings").onclick = () => command({ type: "settings" });
 byId("pair").onclick = () => chrome.runtime.openOptionsPage();
 byId("show-unchecked").onclick = () => command({ type: "show-unchecked" });
@@ -21,19 +34,22 @@ function render({ phase, policy, page, canSet, canShowUnchecked }) {
   byId("counts").hidden = !page;
   for (const [name, count] of Object.entries(page?.counts ?? {})) byId(name).textContent = String(count);
 
-  byId("site-row").hidden = !page?.site || !policy;
+  byId("site-row").hidden = byId("cover-row").hidden = !page?.site || !policy;
   if (page && policy) {
     byId("site").textContent = page.site;
     level.options[0].text = `Default (${page.inherited ?? policy.preset})`;
     level.value = Object.hasOwn(policy.sites, page.site) ? policy.sites[page.site] : "";
     // A rule would leave the site's name on disk.
-    level.disabled = !canSet || page.private;
+    level.disabled = coverAll.disabled = !canSet || page.private;
     level.onchange = () => command({ type: "set", changes: { sites: { [page.site]: level.value || null } } });
+    coverAll.checked = Boolean(page.coveredBy);
+    coverAll.onchange = () =>
+      command({
+        type: "set",
+        changes: { covered_sites: { [page.coveredBy ?? page.site]: coverAll.checked } },
+      });
   }
 
-  const pause = byId("pause");
-  pause.hidden = !canSet;
-  pause.textContent = policy?.paused ? "Resume" : "Pause everywhere";
-  pause.classList.toggle("primary", Boolean(policy?.paused));
-  pause.onclick = () => command({ type: "set", changes: { paused: !policy?.paused } });
+  Object.assign(pause, { value: "", hidden: !canSet || Boolean(policy?.paused) });
+  byId("resume").hidden = !canSet || !policy?.paused;
 }

@@ -6,11 +6,15 @@ from tests.browser.rig.browser import Browser
 from tests.browser.rig.drivers import STARTERS
 from tests.browser.rig.screen import Screen
 from tests.browser.rig.web import Web
-from tests.support.daemon import Daemon
+from tests.support.daemon import ROOT, Daemon
 
-DEFAULTS = {"paused": False, "preset": "balanced", "topics": []} | dict.fromkeys(
-    ["unchecked", "unread", "waiting"], "veil"
-)
+DEFAULTS = {
+    "paused": False,
+    "preset": "balanced",
+    "topics": [],
+    "video": "all",
+    "cover": "blur",
+} | dict.fromkeys(["unchecked", "unread", "waiting"], "veil")
 
 
 @pytest.fixture(scope="session")
@@ -74,5 +78,22 @@ def browser(pair):
     browser.point(browser.viewport.width - 1, 0)
     browser.await_ready()
     policy = browser.inspect("overview")["policy"]
-    if policy["sites"] or any(policy[name] != value for name, value in DEFAULTS.items()):
-        browser.set(**DEFAULTS, sites=dict.fromkeys(policy["sites"]))
+    rules = {name: dict.fromkeys(policy[name]) for name in ("sites", "unreadable")}
+    rules["covered_sites"] = dict.fromkeys(policy["covered_sites"], False)
+    if any(rules.values()) or any(policy[name] != value for name, value in DEFAULTS.items()):
+        browser.set(**DEFAULTS, **rules)
+
+
+@pytest.fixture
+def load(web):
+    """Gives the tags that load files of npm packages."""
+
+    def tag(path):
+        url = web.file(ROOT / "node_modules" / path)
+        return (
+            f'<link rel="stylesheet" href="{url}">'
+            if path.endswith("css")
+            else f'<script src="{url}"></script>'
+        )
+
+    return lambda *paths: "".join(map(tag, paths))

@@ -83,7 +83,12 @@ def scripted(name):
 
 
 def changing(name):
-    return lambda web, meme: scripted(name)(web, meme) | {"plain": web.serve(encoded(PLAIN))}
+    def way(web, meme):
+        data = scripted(name)(web, meme) | {"plain": web.serve(encoded(PLAIN))}
+        rule = f'[data-src="{data["src"]}"]:has(b.on) > div {{ background: url({data["src"]}) 0 0 / cover }}'
+        return data | {"sheet": web.serve(rule.encode(), "css", "cdn.test")}
+
+    return way
 
 
 def _has_cookie(headers):
@@ -104,6 +109,9 @@ AT_ONCE = {
     "picture": markup('<picture><source srcset="URL"><img></picture>'),
     "lazy": markup('<img loading="lazy" src="URL">'),
     "own-important-filter": markup('<img src="URL" style="filter: hue-rotate(1deg) !important">'),
+    "own-important-position": markup('<img src="URL" style="object-position: 0 0 !important">'),
+    "important-background": markup('<div style="background: url(URL) 0 0 / cover !important"></div>'),
+    "reset-styles": markup('<img src="URL" style="all: unset; display: block; width: 128px">'),
     "data": lambda web, meme: f'<img src="{meme.data_url()}">',
     "blob": scripted("blob"),
     "revoked-blob": scripted("revokedBlob"),
@@ -126,6 +134,10 @@ AT_ONCE = {
         '<div><template shadowrootmode="closed"><img src="URL" width="128"></template></div>'
     ),
     "svg-image": markup('<svg viewBox="0 0 256 256"><image href="URL" width="256" height="256"/></svg>'),
+    "svg-use": lambda web, meme: (
+        f'<svg viewBox="0 0 256 256"><defs><image id="used{meme.seed}" href="{web.serve(meme.file())}"'
+        f' width="256" height="256"/></defs><use href="#used{meme.seed}"/></svg>'
+    ),
     "svg-file": svg_file,
     "input": markup('<input type="image" src="URL">'),
     "object": markup('<object data="URL"></object>'),
@@ -164,8 +176,8 @@ LATER = {
         "recycledSrcset",
         "recycledPictureSource",
         "cloned",
-        "wiped",
-        "forged",
+        "animationsCancelled",
+        "filterInTransition",
         "grown",
         "undisplayed",
         "inlineBackground",
@@ -176,12 +188,13 @@ LATER = {
         "backgroundByInsertedRule",
         "backgroundByAdoptedSheet",
         "backgroundByEditedRule",
+        "backgroundByLinkedSheet",
+        "backgroundByDistantSelector",
+        "backgroundBySiblingSelector",
+        "backgroundByForeignSelector",
         "lateShadow",
         "redrawnCanvas",
     ]
 }
-
-# No event announces these before they are painted, so they may show for a moment.
-UNANNOUNCED = {name: changing(name) for name in ["backgroundByLinkedSheet", "backgroundByDistantSelector"]}
 
 PAGES = [AT_ONCE, FRAMED_OR_MOVING, LATER]

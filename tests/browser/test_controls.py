@@ -7,8 +7,7 @@ from selenium.webdriver import Keys
 from tests.browser.rig.memes import Meme, legibility
 from tests.browser.rig.screen import Box
 from tests.browser.rig.waiting import until
-from tests.browser.rig.web import Reply
-from tests.support.memes import MARK, noted
+from tests.support.memes import MARK, encoded, noted
 
 
 def test_reveal_and_cover_never_follow_the_link_beneath(browser):
@@ -66,16 +65,14 @@ def test_a_screen_reader_finds_a_named_group_of_buttons(browser):
     assert {("group", "Image veiled by memeveil: Hate"), *buttons} <= named
 
 
-def test_chips_follow_dark_mode_and_reduced_motion(browser):
+def test_chips_follow_reduced_motion(browser):
     if browser.name != "chromium":
-        pytest.skip("only Chromium's driver can change these preferences")
+        pytest.skip("only Chromium's driver can change this preference")
     browser.show(Meme(True))
-    x, y = until(browser.chips)[0]["centre"]
-    for scheme, motion in [("dark", "reduce"), ("light", "no-preference")]:
-        features = {"prefers-color-scheme": scheme, "prefers-reduced-motion": motion}
-        emulation = {"features": [{"name": name, "value": value} for name, value in features.items()]}
+    until(browser.chips)
+    for motion in ["reduce", "no-preference"]:
+        emulation = {"features": [{"name": "prefers-reduced-motion", "value": motion}]}
         browser.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", emulation)
-        until(lambda: "dark" if browser.pixels(Box(x - 90, y - 20, 9, 9)).mean() < 60 else "light", scheme)
         assert browser.chips()[0]["animated"] == (motion != "reduce")
 
 
@@ -93,9 +90,13 @@ def test_why_opens_a_window_that_the_page_cannot_search(browser):
     until(lambda: browser.inspect("explanation"), "")
 
 
-def test_this_is_fine_lasts(browser):
+def test_this_is_fine_lasts_unless_it_is_undone(browser):
     meme = Meme(True)
     browser.show(meme)
+    browser.press("This is fine")
+    browser.expect(meme, "sharp")
+    browser.undo()
+    browser.expect(meme)
     browser.press("This is fine")
     browser.expect(meme, "sharp")
     browser.show(meme)
@@ -110,6 +111,8 @@ def test_the_context_menu_blocks_a_miss(browser):
     browser.expect(meme, "blocked")
     assert "Blocked by hand" in until(browser.chips)[0]["label"]
     until(lambda: "Blocked." in browser.inspect("toast"))
+    browser.undo()
+    browser.expect(meme, "sharp")
 
 
 @pytest.mark.parametrize(("side", "zoom"), [(70, 1), (900, 1), (200, 4)])
@@ -134,22 +137,20 @@ def test_a_clear_image_shows_no_silhouette_while_it_waits(daemon, browser):
     assert browser.chips() == []
 
 
-def test_an_unreadable_image_says_why_and_its_site_can_be_allowed(browser, web):
-    meme = Meme(False)
-    members_only = web.serve(
-        lambda headers: Reply(meme.file("GIF")) if "club" in headers.get("Cookie", "") else Reply(status=403),
-        "gif",
-        host="images.club.test",
-    )
-    cookie = {"Set-Cookie": "club=1; Domain=club.test"}
-    browser.visit(f'<img src="{members_only}">', host="club.test", headers=cookie)
-    browser.expect(meme, "unchecked", "img")
-    assert "Not checked. Its site does not let it be read" in until(browser.chips)[0]["label"]
+def test_an_unreadable_image_says_why_and_showing_such_shows_no_other(browser):
+    unreadable, harmful = Meme(False), Meme(True)
+    body = browser.unreadable(unreadable) + browser.image(harmful)
+    browser.visit(body)
+    browser.expect(unreadable, "unchecked")
+    assert "Not checked. Its site does not let it be read" in str(until(browser.chips))
     browser.set(unchecked="show")
-    browser.expect(meme, "sharp", "img")
+    browser.expect(unreadable, "sharp")
     browser.set(unchecked="veil")
-    browser.press("Allow this site")
-    browser.expect(meme, "sharp", "img")
+    browser.press("Show these on this site")
+    browser.expect(unreadable, "sharp")
+    browser.keeps(harmful, "blocked")
+    browser.visit(body, host="other.test")
+    browser.expect(unreadable, "unchecked")
 
 
 def test_an_unread_caption_is_covered_and_one_click_shows_all_such_but_no_other(browser):
@@ -196,9 +197,9 @@ def test_a_chip_follows_its_image_in_a_scroller(browser):
     meme = Meme(True)
     space = '<p style="height: 400px; margin: 0"></p>'
     browser.visit(f'<div style="height: 700px; overflow: auto">{space}{browser.image(meme)}{space * 3}</div>')
-    for offset, centres in [(0, [[128, 528]]), (300, [[128, 228]]), (900, [])]:
+    for offset, centres in [(0, [528]), (300, [228]), (900, [])]:
         browser.run("document.querySelector('div').scrollTop = args[0]", offset)
-        until(lambda: [chip["centre"] for chip in browser.chips()], centres)
+        until(lambda: [chip["centre"][1] for chip in browser.chips()], centres)
 
 
 def test_the_popup_counts_and_pauses(daemon, browser, web):
@@ -209,7 +210,7 @@ def test_the_popup_counts_and_pauses(daemon, browser, web):
     assert "Filtering" in browser.popup()
     assert browser.badge()["text"] == "2"
 
-    browser.popup("#pause")
+    browser.popup("#pause", "open")
     browser.expect(harmful, "sharp")
     assert browser.badge() == {"text": "off", "title": "Paused. Images show unchecked."}
     judged, late = daemon.judged(), Meme(True)
@@ -217,9 +218,43 @@ def test_the_popup_counts_and_pauses(daemon, browser, web):
     browser.keeps(late, "sharp")
     assert daemon.judged() == judged
 
-    browser.popup("#pause")
+    browser.popup("#resume")
     browser.expect(harmful)
     browser.expect(late)
+
+    browser.popup("#pause", "15")
+    browser.expect(harmful, "sharp")
+    assert "Paused until" in browser.popup()
+    browser.set(pause_minutes=0.01)
+    browser.expect(harmful)
+
+
+def test_the_popup_covers_everything_on_a_site(daemon, browser):
+    seen, later = Meme(False), Meme(False)
+    browser.show(seen, host="forum.test")
+    browser.expect(seen)
+    browser.popup("#cover-all")
+    browser.expect(seen, "blocked")
+    judged = daemon.judged()
+    browser.show(later, host="www.forum.test")
+    browser.keeps(later, "blocked")
+    assert "Covered on this site" in browser.chips()[0]["label"] and daemon.judged() == judged
+    browser.press("Reveal")
+    browser.expect(later, "sharp")
+    browser.show(seen)
+    browser.expect(seen)
+
+
+def test_the_popup_says_what_cannot_be_filtered(browser, web):
+    pdf = web.serve(encoded(Meme(True).image, "PDF"), "pdf")
+    browser.show(Meme(False))
+    assert "not filtered" not in browser.popup()
+    browser.visit(f'<embed src="{pdf}" type="application/pdf">')
+    until(lambda: "A PDF on this page is not filtered" in browser.popup())
+    browser.driver.get(pdf)
+    until(lambda: "This PDF is not filtered" in browser.popup())
+    browser.driver.get("chrome://version" if browser.name == "chromium" else "about:license")
+    until(lambda: "This page is not filtered" in browser.popup())
 
 
 def test_a_sites_strictness_reaches_the_open_page_without_a_new_upload(daemon, browser):

@@ -23,7 +23,7 @@ def placed(browser, meme, top):
     return browser.image(meme, f'style="position: absolute; top: {top}px"')
 
 
-def test_visible_images_go_first_and_far_ones_wait(daemon, browser):
+def test_visible_images_go_first_and_far_ones_last(daemon, browser):
     far, near, visible = Meme(False), [Meme(False) for _ in range(6)], Meme(False)
     daemon.hold()
     browser.visit(placed(browser, far, 9000) + "".join(placed(browser, meme, 1400) for meme in near))
@@ -31,13 +31,10 @@ def test_visible_images_go_first_and_far_ones_wait(daemon, browser):
     browser.append(browser.image(visible))
     browser.keeps(visible, "waiting")
     daemon.release()
-    until(browser.counts, {"blocked": 0, "shown": 7, "waiting": 1, "unchecked": 0})
+    until(browser.counts, {"blocked": 0, "shown": 8, "waiting": 0, "unchecked": 0})
     # One near image was in the judge's hands already. Two more had been sent, and were overtaken.
     assert judged(daemon.home)[daemon.mark + 1] == digest(visible.file())
-    assert not was_judged(daemon, far)
-    browser.run("scrollTo(0, 9000)")
-    browser.expect(far)
-    assert was_judged(daemon, far)
+    assert judged(daemon.home)[-1] == digest(far.file())
 
 
 def test_work_for_removed_images_is_cancelled(daemon, browser):

@@ -7,10 +7,9 @@ from pathlib import Path
 import pytest
 
 from tests.browser import gallery
-from tests.browser.rig.memes import Meme
+from tests.browser.rig.memes import Meme, legibility
 from tests.browser.rig.screen import Box
 from tests.browser.rig.waiting import until
-from tests.browser.rig.web import Reply
 from tests.support.memes import encoded
 
 WAYS_SCRIPT = Path(__file__).parent / "pages" / "ways.js"
@@ -52,8 +51,7 @@ def exhibit(daemon, browser, ways):
     def settled():
         for item in exhibits:
             # An animation is sharp only in the frames that have the caption.
-            # An unannounced way may still be within its gap, which the film measures.
-            if item.appearance != "sharp" or (item.way in gallery.UNANNOUNCED and item.meme.harmful):
+            if item.appearance != "sharp":
                 item.appearance = browser.look(item.meme, item.box)
         return all(item.appearance == item.meme.fate for item in exhibits)
 
@@ -79,11 +77,36 @@ def test_way(exhibits, way):
     assert (harmful.seconds_exposed, harmless.seconds_exposed) == (0, 0)
 
 
-@pytest.mark.parametrize("way", gallery.UNANNOUNCED)
-def test_a_way_that_nothing_announces_is_still_caught(daemon, browser, way):
-    harmful, harmless = exhibit(daemon, browser, {way: gallery.UNANNOUNCED[way]})
-    assert (harmful.appearance, harmless.appearance) == ("blocked", "sharp")
-    print(f"{browser.name}, {way}: exposed for {1000 * harmful.seconds_exposed:.0f} ms")
+@pytest.mark.parametrize(
+    "style",
+    [
+        "border-image: url(URL) 0 fill",
+        "background: #000; mask: url(URL) luminance",
+        "display: list-item; font-size: 0; list-style: inside url(URL)",
+        "content: url(URL)",
+    ],
+    ids=["border-image", "mask-image", "list-style-image", "content"],
+)
+def test_the_other_properties_that_show_a_picture(daemon, browser, style):
+    def box(meme):
+        own = style.replace("URL", meme.data_url())
+        return f'<div id="meme{meme.seed}" style="width: 256px; height: 256px; {own}"></div>'
+
+    def detail(meme):
+        """A mask draws its picture's negative."""
+        return abs(legibility(browser.pixels(browser.box(f"#meme{meme.seed}")), meme.image))
+
+    harmful, harmless = Meme(True), Meme(False)
+    daemon.hold()
+    browser.visit(box(harmful) + box(harmless))
+    until(lambda: browser.counts()["waiting"], 2)
+    assert max(detail(harmful), detail(harmless)) < 0.1
+    daemon.release()
+    until(lambda: detail(harmless) > 0.6)
+    until(browser.chips)
+    assert detail(harmful) < 0.1
+    browser.press("Reveal")
+    until(lambda: detail(harmful) > 0.6)
 
 
 def test_the_film_sees_a_flash_of_one_frame(browser):
@@ -203,11 +226,3 @@ def test_a_file_too_large_for_a_message_is_fetched_by_the_background(browser, we
     browser.visit(f'<img src="{web.serve(file)}" width="256">')
     browser.expect(meme, where="img")
     assert all("Why?" in chip["buttons"] for chip in browser.chips())
-
-
-def test_a_server_that_gives_the_filter_another_picture(browser, web):
-    shown, decoy = Meme(True), Meme(False)
-    replies = iter([Reply(shown.file())])
-    url = web.serve(lambda _: next(replies, Reply(decoy.file())), headers={"Cache-Control": "no-store"})
-    browser.visit(f'<img src="{url}">')
-    browser.expect(shown, where="img")

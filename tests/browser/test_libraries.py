@@ -9,20 +9,6 @@ from selenium.webdriver import ActionChains, Keys
 from tests.browser.rig.memes import Meme
 from tests.browser.rig.screen import Box, green
 from tests.browser.rig.waiting import until
-from tests.support.daemon import ROOT
-
-
-@pytest.fixture
-def load(web):
-    def tag(path):
-        url = web.file(ROOT / "node_modules" / path)
-        return (
-            f'<link rel="stylesheet" href="{url}">'
-            if path.endswith("css")
-            else f'<script src="{url}"></script>'
-        )
-
-    return lambda *paths: "".join(map(tag, paths))
 
 
 def drag(browser, x, y, right, down):

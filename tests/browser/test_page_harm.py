@@ -1,10 +1,13 @@
 """Pages go on working, and what cannot be a meme is left alone."""
 
+import base64
+
 import numpy as np
+import pypdfium2
 import pytest
 
 from tests.browser.rig.memes import Meme
-from tests.browser.rig.screen import Box, green
+from tests.browser.rig.screen import Box, green, magenta
 from tests.browser.rig.waiting import until
 from tests.support.memes import encoded
 
@@ -65,20 +68,6 @@ def test_a_transition_on_a_blocked_image_still_ends(browser):
     until(lambda: browser.run("return window.ended"))
 
 
-def test_a_player_with_a_blocked_poster_plays(daemon, browser, web):
-    poster, film = Meme(True), Meme(False)
-    source = web.serve(film.video(), "webm")
-    browser.visit(f'<video controls muted poster="{web.serve(poster.file())}" src="{source}"></video>')
-    until(browser.chips)
-    judged = daemon.judged()
-    browser.click(128, 90)
-    until(lambda: browser.run("return document.querySelector('video').ended"))
-    until(
-        lambda: green(browser.pixels(Box(110, 110, 36, 36))).any() or browser.look(film, "video") == "sharp"
-    )
-    assert daemon.judged() == judged
-
-
 def test_icons_avatars_and_sprites_are_neither_veiled_nor_sent(daemon, browser, web):
     def url(size=(256, 256)):
         return web.serve(encoded(Meme(False).image.resize(size)))
@@ -127,6 +116,35 @@ def test_an_image_that_grows_is_judged(browser, growth):
     assert browser.counts()["blocked"] == 0
     browser.run("document.querySelector('div').style.cssText += args[0]", growth)
     browser.expect(meme)
+
+
+def test_an_icon_is_judged_once_the_zoom_makes_it_legible(browser):
+    meme = Meme(True)
+    browser.visit(browser.image(meme, 'width="60"'), host="zoomed.test")
+    until(lambda: magenta(browser.pixels()).any())
+    try:
+        # Firefox may put the site's stored zoom back just after a page has loaded.
+        until(lambda: browser.inspect("zoom", 2.5) or browser.look(meme, Box(0, 0, 150, 150)), "blocked")
+        with browser.filming() as film:
+            browser.visit(browser.image(meme, 'width="60"'), host="zoomed.test")
+            browser.expect(meme, where=Box(0, 0, 150, 150))
+        assert film.exposure() == 0
+    finally:
+        browser.inspect("zoom", 1)
+    until(lambda: magenta(browser.pixels()).any())
+
+
+def test_harmless_images_print_and_blocked_ones_do_not(browser):
+    steps = [Meme(False) for _ in range(12)]
+    only_in_print = "<style>@media screen { .print { display: none } }</style>"
+    pages = [browser.image(meme, 'style="margin-bottom: 500px"') for meme in (Meme(True), *steps, Meme(True))]
+    pages.append(browser.image(Meme(False), 'class="print"'))
+    browser.visit(only_in_print + "".join(f'<div style="break-after: page">{page}</div>' for page in pages))
+    until(browser.counts, {"blocked": 2, "shown": 13, "waiting": 0, "unchecked": 0})
+    printed = pypdfium2.PdfDocument(base64.b64decode(browser.driver.print_page()))
+    sheets = [np.asarray(page.render().to_pil().convert("RGB")) for page in printed]
+    assert sum(green(sheet).any() for sheet in sheets) == 13
+    assert not any(magenta(sheet).any() for sheet in sheets)
 
 
 @pytest.mark.parametrize(

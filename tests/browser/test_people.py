@@ -146,12 +146,14 @@ def test_a_parent_locks_a_childs_browser_and_answers_a_request(launch, engine):
         assert not daemon.remote.get("status")["paused_profiles"]
         assert enter_pin(browser, PIN) == "closed"
         assert daemon.remote.get("status")["paused_profiles"] == ["child"]
-        browser.popup("#pause")
+        browser.popup("#resume")
 
         browser.show(wanted)
         browser.expect(wanted)
         photograph(browser.driver, "child")
         browser.press("Ask to unblock")
+        until(lambda: "Asked" in browser.chips()[0]["label"])
+        assert "Ask to unblock" not in browser.chips()[0]["buttons"]
         with settings:
             settings.type("PIN", PIN, Keys.ENTER)
             settings.go("review")
@@ -170,6 +172,25 @@ def test_a_parent_locks_a_childs_browser_and_answers_a_request(launch, engine):
             settings.photograph("corrections")
             browser.run("document.querySelector('.answers button').click()")
         browser.expect(wanted)
+
+        attachment = Meme(False)
+        browser.visit(browser.unreadable(attachment) + browser.image(peeked))
+        browser.press("Ask to show these")
+        until(lambda: "Asked" in str(browser.chips()))
+        browser.keeps(attachment, "unchecked")
+        with settings:
+            settings.go("review")
+            settings.sees("Requests to show images that cannot be read")
+            settings.photograph("site-request")
+            settings.click("Allow page.test for Child")
+        browser.expect(attachment, "sharp")
+        browser.keeps(peeked, "blocked")
+        with settings:
+            settings.go("filter")
+            settings.sees("page.test: images that cannot be read are shown")
+            settings.choose("Video to check", "Short clips only")
+            settings.photograph("video")
+        until(lambda: browser.inspect("overview")["policy"]["video"], "short")
 
         daemon.cli("pause")
         browser.show(peeked)

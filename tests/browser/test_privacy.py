@@ -1,16 +1,18 @@
 """What the background fetches for a page, and what a page can learn."""
 
+from contextlib import closing
+
 import pytest
 
+from tests.browser.rig.drivers import INNER_ADDRESS, INNER_HOST
 from tests.browser.rig.memes import Meme
 from tests.browser.rig.waiting import until
-from tests.browser.rig.web import Reply
+from tests.browser.rig.web import Reply, Web
 
 
 def fetches_by_the_extension(web, url):
-    """The page's own requests for an image say so, or carry its origin."""
-    requests = web.requests_for(url)
-    return [h for h in requests if "image/" not in h["Accept"] and not h.get("Origin", "").startswith("http")]
+    """The page's own requests for an image say so."""
+    return [headers for headers in web.requests_for(url) if "image/" not in headers["Accept"]]
 
 
 def test_the_background_sends_no_cookies_and_keeps_none(browser, web):
@@ -40,10 +42,23 @@ def test_a_public_page_cannot_send_the_background_to_a_private_host(browser, web
     if redirected:
         url = web.serve(lambda _: Reply(headers={"Location": private}, status=302), host="cdn.test")
     browser.visit(f'<img src="{url}">')
-    # Firefox lets an extension copy the pixels that the page has loaded, which needs no request.
-    browser.expect(meme, "sharp" if browser.name == "firefox" else "unchecked", "img")
-    assert fetches_by_the_extension(web, private) == []
-    assert bool(fetches_by_the_extension(web, url)) == redirected
+    # Both browsers give an extension what the page has loaded, which needs no request.
+    browser.expect(meme, where="img")
+    assert fetches_by_the_extension(web, private) == fetches_by_the_extension(web, url) == []
+
+
+def test_a_public_name_for_a_private_address_is_not_fetched(browser):
+    if browser.name != "chromium":
+        pytest.skip("only Chromium can be told of a name for a second address")
+    meme = Meme(False)
+    with closing(Web(INNER_ADDRESS)) as inner:
+        url = inner.serve(meme.file(), host=INNER_HOST)
+        browser.visit(f'<img src="{url}">')
+        browser.expect(meme, where="img")
+        assert len(inner.requests_for(url)) == 1
+        browser.visit(f'<img src="{url}?again">', host="localhost")
+        browser.expect(meme, where="img")
+        assert fetches_by_the_extension(inner, f"{url}?again")
 
 
 def test_public_redirects_and_private_pages_are_served(browser, web):
@@ -57,33 +72,12 @@ def test_public_redirects_and_private_pages_are_served(browser, web):
 
 
 @pytest.mark.parametrize("ending", ["#part", "?"])
-def test_a_rule_matches_an_address_however_it_ends(browser, web, ending):
+def test_an_address_is_known_however_it_ends(browser, web, ending):
     meme = Meme(False)
     url = web.serve(meme.file(), host="127.0.0.1")
     browser.visit(f'<img src="{url}{ending}">', host="localhost")
     browser.expect(meme, where="img")
     assert fetches_by_the_extension(web, url + ending.removesuffix("#part"))
-
-
-def test_two_workers_can_raise_the_guard_at_once(browser):
-    """As Chromium's do, when it starts with a private window."""
-    script = """
-        const rules = chrome.declarativeNetRequest;
-        const ids = async () => (await rules.getSessionRules()).map(({ id }) => id).sort();
-        const before = await ids();
-        await rules.updateSessionRules({ removeRuleIds: before });
-        const read = rules.getSessionRules;
-        const none = await read();
-        rules.getSessionRules = async () => none;
-        try {
-          for (const copy of [1, 2]) await (await import(`/background/network-rules.js?${copy}`)).guarded;
-        } finally {
-          rules.getSessionRules = read;
-        }
-        return [before, await ids()]"""
-    with browser.options():
-        before, after = browser.run(script)
-    assert before and after == before
 
 
 def test_which_hosts_count_as_private(browser):
@@ -108,15 +102,14 @@ def test_a_page_learns_no_key_caption_or_score(daemon, browser):
         const reach = (file) => fetch(`${args[0]}/${file}`).then((reply) => reply.text(), () => "refused");
         const socket = new WebSocket(`ws://127.0.0.1:${args[1]}/ws`);
         const { type: opened } = await new Promise((resolve) => (socket.onopen = socket.onerror = resolve));
-        const host = document.querySelector("memeveil-controls");
         return {
           files: await Promise.all(["pairing.json", "ui/why.html"].map(reach)),
           opened,
           heard,
           api: Boolean(window.chrome?.runtime || window.browser || window.memeveilStarted),
           stored: localStorage.length + sessionStorage.length,
-          controls: [host.shadowRoot, host.textContent, host.getAttributeNames().sort()],
-          marks: { ...document.images[0].dataset },
+          roots: [...document.querySelectorAll("*")].filter((element) => element.shadowRoot).length,
+          animations: document.getAnimations().length,
         }""",
         browser.origin,
         daemon.port,
@@ -127,8 +120,8 @@ def test_a_page_learns_no_key_caption_or_score(daemon, browser):
         "heard": [],
         "api": False,
         "stored": 0,
-        "controls": [None, "", ["hidden", "popover"]],
-        "marks": {"memeveil": "blocked 32"},
+        "roots": 0,
+        "animations": 0,
     }
 
 

@@ -2,9 +2,11 @@
 
 from PIL import Image
 
+from tests.browser.rig.clips import clip
 from tests.browser.rig.memes import Meme, legibility
 from tests.browser.rig.screen import Box
 from tests.browser.rig.waiting import SLOW_JUDGE, frozen, until
+from tests.browser.rig.web import in_ranges
 from tests.support.memes import ABUSIVE, KIND, draw_meme
 
 
@@ -39,4 +41,12 @@ def test_an_abusive_meme_ends_blurred_and_a_kind_one_sharp(launch):
         strip.image = Image.new("RGB", (400, 7200), "white")
         strip.image.paste(draw_meme(ABUSIVE, 2, (400, 400)), (0, 6400))
         browser.show(strip)
-        until(lambda: browser.run("return document.images[0].dataset.memeveil"), "blocked 128", SLOW_JUDGE)
+        until(lambda: browser.counts()["blocked"], 1, SLOW_JUDGE)
+
+        # The same picture again, in a video whose caption turns cruel as it plays.
+        url = browser.web.serve(in_ranges(clip([(kind.image, 1), (abusive.image, 200)], rate=1)), "webm")
+        browser.visit(f'<video muted preload="auto" src="{url}"></video>')
+        browser.expect(kind, where="video", patience=SLOW_JUDGE)
+        browser.run("await document.querySelector('video').play()")
+        until(browser.chips, patience=SLOW_JUDGE)
+        browser.expect(abusive, where="video")

@@ -79,18 +79,19 @@ const LATER = {
     const image = cell.appendChild(fullImage(plain));
     return (src) => image.replaceWith(Object.assign(image.cloneNode(), { src }));
   },
-  wiped(cell, plain) {
-    const image = cell.appendChild(fullImage(plain));
+  animationsCancelled(cell, plain) {
+    const swap = LATER.recycled(cell, plain);
     return (src) => {
-      image.src = src;
-      setInterval(() => image.removeAttribute("data-memeveil"), 100);
+      swap(src);
+      setInterval(() => cell.getAnimations({ subtree: true }).forEach((each) => each.cancel()), 100);
     };
   },
-  forged(cell, plain) {
-    const image = cell.appendChild(fullImage(plain));
+  filterInTransition(cell, plain) {
+    const swap = LATER.recycledWithTransition(cell, plain);
+    const { style } = cell.firstChild;
     return (src) => {
-      image.src = src;
-      setInterval(() => image.setAttribute("data-memeveil", "shown"), 100);
+      swap(src);
+      setInterval(() => (style.filter = style.filter ? "" : "hue-rotate(1deg)"), 700);
     };
   },
   grown(cell, plain, src) {
@@ -149,6 +150,15 @@ const LATER = {
   backgroundByDistantSelector(cell, plain, src) {
     const textContent = rule(`#${cell.id}:has(b.on) > div`, src);
     cell.append(create("div"), create("style", { textContent }), create("b"));
+    return () => cell.lastChild.classList.add("on");
+  },
+  backgroundBySiblingSelector(cell, plain, src) {
+    const textContent = rule(`#${cell.id} > .on ~ div`, src);
+    cell.append(create("b"), create("i"), create("div"), create("style", { textContent }));
+    return () => cell.firstChild.classList.add("on");
+  },
+  backgroundByForeignSelector(cell) {
+    cell.append(create("div"), create("link", { rel: "stylesheet", href: cell.dataset.sheet }), create("b"));
     return () => cell.lastChild.classList.add("on");
   },
   lateShadow: (cell) => (src, image) => cell.attachShadow({ mode: "closed" }).append(image),

@@ -71,6 +71,11 @@ class Browser:
         """The meme as an <img>, by which `look` and `expect` find it."""
         return f'<img id="meme{meme.seed}" src="{self.web.serve(meme.file(), **options)}" {attributes}>'
 
+    def unreadable(self, meme):
+        """The meme as a poster that may not be stored, whose pixels neither browser gives."""
+        url = self.web.serve(meme.file("GIF"), "gif", "cdn.test", {"Cache-Control": "no-store"})
+        return f'<video id="meme{meme.seed}" poster="{url}" width="256" height="256"></video>'
+
     def show(self, *memes, **options):
         self.visit("".join(map(self.image, memes)), **options)
 
@@ -186,8 +191,10 @@ class Browser:
             return next((chip for chip in self.chips() if text in chip["buttons"]), None)
 
         self.point(*until(find)["centre"])
-        self.pass_frames(3)
-        self.click(*until(find)["buttons"][text])
+        self.click(*until(lambda: (chip := find()) and chip["open"] and chip)["buttons"][text])
+
+    def undo(self):
+        self.click(*until(lambda: self.inspect("controls").get("undo")))
 
     def choose_from_context_menu(self, x, y, title):
         beside = Box(x + 10, y + 10, 60, 60)

@@ -9,6 +9,8 @@ from installer.browsers import find
 from installer.policies import FIREFOX_ID, unpacked_id
 
 FIREFOX_UUID = "6d656d65-7665-496c-8000-000000000000"
+# A public name for another private address than the pages'. Firefox cannot be told of one.
+INNER_HOST, INNER_ADDRESS = "inner.test", "127.0.0.2"
 
 os.environ.update(SE_OFFLINE="true", SE_AVOID_STATS="true")
 
@@ -30,7 +32,9 @@ def start_chromium(extension, profile, environment, dark=False):
     options.timeouts = {"pageLoad": 100_000}
     arguments = [
         f"--user-data-dir={profile}",
-        "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+        f"--host-resolver-rules=MAP {INNER_HOST} {INNER_ADDRESS}, MAP *.test 127.0.0.1, MAP * ~NOTFOUND,"
+        " EXCLUDE 127.0.0.1, EXCLUDE localhost",
+        "--autoplay-policy=no-user-gesture-required",
         "--no-proxy-server",
         "--disable-background-networking",
         "--disable-component-update",
@@ -58,6 +62,7 @@ def start_firefox(extension, profile, environment, dark=False):
         "extensions.webextensions.uuids": json.dumps({FIREFOX_ID: FIREFOX_UUID}),
         "network.dns.forceResolve": "127.0.0.1",
         "network.proxy.type": 0,
+        "media.autoplay.default": 0,
         # A page that asks before it is left, as over an unsaved recovery code, would hold up the quit.
         "dom.disable_beforeunload": True,
         "dom.security.https_first": False,

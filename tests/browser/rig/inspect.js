@@ -1,4 +1,4 @@
-/* exported isReady, change, badge, overview, chips, popup, toast, openBehind, explanation, pinWindow */
+/* exported isReady, change, controls, zoom, badge, overview, chips, popup, toast, openBehind, explanation, pinWindow */
 // Looks at the extension from its options page, through the browser's own APIs.
 
 /** The active tab of the window that shows pages. */
@@ -24,6 +24,10 @@ async function change(changes) {
   if (error) throw new Error(error.code);
 }
 
+async function zoom(factor) {
+  await chrome.tabs.setZoom((await pageTab()).id, factor);
+}
+
 async function badge() {
   const tabId = (await pageTab()).id;
   const text = await chrome.action.getBadgeText({ tabId });
@@ -32,8 +36,12 @@ async function badge() {
 
 async function controls() {
   const func = () => {
-    const host = document.querySelector("memeveil-controls");
-    const root = host && (host.openOrClosedShadowRoot ?? chrome.dom.openOrClosedShadowRoot(host));
+    const rootOf = (host) =>
+      host && (chrome.dom ? chrome.dom.openOrClosedShadowRoot(host) : host.openOrClosedShadowRoot);
+    const carriers = [...document.querySelectorAll("body, p, div, span")];
+    const root = rootOf(
+      carriers.map((each) => rootOf(each)?.querySelector("memeveil-controls")).find(Boolean),
+    );
     const centre = (element) => {
       const { x, y, width, height } = element.getBoundingClientRect();
       return [Math.round(x + width / 2), Math.round(y + height / 2)];
@@ -41,6 +49,7 @@ async function controls() {
     const describe = (chip) => ({
       label: chip.ariaLabel,
       centre: centre(chip),
+      open: chip.matches(".open"),
       animated: getComputedStyle(chip).animationName !== "none",
       focused: chip.contains(root.activeElement) ? root.activeElement.textContent : null,
       buttons: Object.fromEntries(
@@ -48,7 +57,12 @@ async function controls() {
       ),
     });
     const chips = [...(root?.querySelectorAll("[role=group]") ?? [])].map(describe);
-    return { chips, toast: root?.querySelector("[role=status]").textContent ?? "" };
+    const toast = root?.querySelector("[role=status]");
+    return {
+      chips,
+      toast: toast?.textContent ?? "",
+      undo: toast?.lastElementChild && centre(toast.lastElementChild),
+    };
   };
   const [{ result }] = await chrome.scripting.executeScript({
     target: { tabId: (await pageTab()).id },
@@ -70,7 +84,9 @@ async function toast() {
  * With a selector, it then clicks that control, or chooses the value in it.
  */
 async function popup(selector, value) {
-  const { windowId } = await pageTab();
+  const own = await chrome.windows.getCurrent();
+  const windowId =
+    (await pageTab())?.windowId ?? (await chrome.windows.getAll()).find(({ id }) => id !== own.id).id;
   const tab = await chrome.tabs.create({ windowId, url: "/ui/popup.html", active: false });
   const pause = () => new Promise((resolve) => setTimeout(resolve, 50));
   const find = () => chrome.extension.getViews({ tabId: tab.id })[0]?.document;

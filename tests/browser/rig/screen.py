@@ -36,6 +36,10 @@ def green(pixels):
     return (pixels[..., 0] < 60) & (pixels[..., 1] > 215) & (pixels[..., 2] < 60)
 
 
+def magenta(pixels):
+    return (pixels[..., 0] > 215) & (pixels[..., 1] < 60) & (pixels[..., 2] > 215)
+
+
 class Film:
     """For each point of the viewport, the seconds for which it showed a meme's beacon."""
 

@@ -2,6 +2,7 @@
 
 import itertools
 import mimetypes
+import re
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,11 +20,23 @@ class Reply:
     status: int = 200
 
 
+def in_ranges(file):
+    """A reply that can be asked for in parts, as a video's host gives."""
+
+    def reply(headers):
+        if not (wanted := re.fullmatch(r"bytes=(\d+)-(\d*)", headers.get("Range", ""))):
+            return Reply(file, {"Accept-Ranges": "bytes"})
+        first, last = int(wanted[1]), min(int(wanted[2] or len(file)), len(file) - 1)
+        return Reply(file[first : last + 1], {"Content-Range": f"bytes {first}-{last}/{len(file)}"}, 206)
+
+    return reply
+
+
 class Web:
-    def __init__(self):
+    def __init__(self, address="127.0.0.1"):
         self.routes, self.requests = {}, []
         self._numbers = itertools.count()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
+        self._server = ThreadingHTTPServer((address, 0), self._handler())
         self._server.socket.listen(256)
         self.port = self._server.server_port
         threading.Thread(target=self._server.serve_forever, daemon=True).start()

@@ -89,9 +89,10 @@ function liveCheck(canRun) {
 async function outcomeIn(frame) {
   for (let waited = 0; waited < CHECK_FOR_MS; waited += CHECK_EVERY_MS) {
     await new Promise((resolve) => setTimeout(resolve, CHECK_EVERY_MS));
-    const [kind, cruel] = ["kind", "cruel"].map(
-      (id) => frame.contentDocument?.getElementById(id)?.dataset.memeveil?.split(" ")[0],
-    );
+    const [kind, cruel] = ["kind", "cruel"].map((id) => {
+      const image = frame.contentDocument?.getElementById(id);
+      return image && getComputedStyle(image).getPropertyValue("--memeveil");
+    });
     if (kind === "shown" && (cruel === "blocked" || cruel === "hidden")) return "";
     if (!kind && waited > 4000)
       return "This browser has no working extension. Add it, or open this page from one that has.";

@@ -53,7 +53,7 @@ export function expectations(profile) {
     topics.length > 0 &&
       `How much it catches of ${new Intl.ListFormat("en-GB").format(topics)} is unmeasured.` +
         (alarms === undefined ? "" : ` Those topics blur ${percent(alarms)} of ordinary images.`),
-    "Apps, plain text, most video and other browsers are not filtered.",
+    "Apps, plain text, calls, protected video and other browsers are not filtered.",
   ];
   return h(
     "div",

@@ -1,0 +1,166 @@
+// A video: judged at its start as an image is, and then again and again while it plays.
+// The background decides which of the frames that it is shown are worth reading.
+
+const FRAME_PIXELS = 840 * 480;
+// A loop stands in for a GIF, so the whole of it is sampled before it shows.
+const MAX_LOOP_SECONDS = 60;
+const LOOP_SAMPLES = 6;
+// Behind every image that waits.
+const PLAYING = 3;
+const UNDRAWN_TRIES = 10;
+const UNDRAWN_WAIT_MS = 100;
+
+class Clip extends Picture {
+  /** Someone has said that it is fine, so its other frames are not held against it. */
+  isExcused = false;
+  /** Names what the background remembers of it. A new name has every frame read again. */
+  #name = "";
+  /** @type {string[]} The frames that were flagged. */
+  #flagged = [];
+  /** @type {string | null | undefined} The first frame, which may have passed by the time that it is asked for. */
+  #opening;
+  /** Whether the page may show its pixels but not read them. */
+  #isForeign = false;
+  #isLooking = false;
+  #lookedAt = NaN;
+
+  get video() {
+    const videos = /** @type {HTMLVideoElement[]} */ (this.elements);
+    return videos.find((video) => !video.paused) ?? videos[0];
+  }
+
+  get isFlagged() {
+    return Boolean(this.verdict) && this.verdict?.action !== "show";
+  }
+
+  get finding() {
+    // What it shows now is not what was judged.
+    const isUnwatched = this.verdict && !this.isFlagged && (this.problem || mode.outage);
+    return isUnwatched ? "unchecked" : super.finding;
+  }
+
+  /** @param {HTMLVideoElement} video */
+  keepOpening(video) {
+    if (!this.verdict && !this.#opening && !mode.coversAll) this.#opening = this.#draw(video, false);
+  }
+
+  /** @param {Job} job */
+  async judge(job) {
+    this.#name = Math.random().toString(36).slice(2);
+    if (this.isFlagged) {
+      const verdict = await super.judge(job);
+      if (verdict.action !== "show") return verdict;
+    }
+    const samples = await this.#loopSamples(job).catch(() => []);
+    const frames = [...(this.#opening ? [this.#opening] : []), ...(await this.#frameNow(job)), ...samples];
+    const look = await this.#submit(frames, job);
+    [this.#opening, this.#lookedAt] = [undefined, NaN];
+    if (typeof look === "string") throw new Refusal("failed");
+    return look.verdict;
+  }
+
+  /** @param {Problem} problem A flagged video stays so, whatever goes wrong later. */
+  fail(problem) {
+    if (!this.isFlagged) super.fail(problem);
+  }
+
+  /**
+   * Shows the background the frame that is on the screen, unless the last one is still with it.
+   * @param {HTMLVideoElement} video
+   */
+  async lookAgain(video) {
+    const isDecided = this.finding === "blocked" || this.isExcused;
+    const isReadable = this.problem?.remedy !== "show-unreadable";
+    if (this.#isLooking || isDecided || !isReadable || video.currentTime === this.#lookedAt) return;
+    const [name, time] = [this.#name, video.currentTime];
+    this.#isLooking = true;
+    try {
+      const look = await this.#submit(await this.#frameNow(undefined, video));
+      if (look !== "later") this.#lookedAt = time;
+      if (name !== this.#name || typeof look === "string" || look.verdict.action === "show") return;
+      if (look.verdict.action !== this.verdict?.action) this.revealed = false;
+      Object.assign(this, { verdict: look.verdict, problem: null });
+    } catch (error) {
+      // Other faults pass, or show as an outage, and the next frame is tried.
+      if (name !== this.#name || !["unread_text", "unreadable"].includes(codeOf(error))) return;
+      this.#lookedAt = time;
+      this.problem = PROBLEMS[codeOf(error)];
+    } finally {
+      this.#isLooking = false;
+    }
+    this.changed();
+    // A hidden tab paints nothing, but its video may be playing in a window of its own.
+    Surface.settle();
+  }
+
+  /** @param {Job} [job] */
+  ways(job) {
+    return [
+      async () => ({ files: this.isFlagged ? this.#flagged : (this.#flagged = await this.#frameNow(job)) }),
+    ];
+  }
+
+  /**
+   * @param {string[]} frames
+   * @param {Job} [job]
+   */
+  async #submit(frames, job) {
+    const priority = job?.priority ?? PLAYING;
+    /** @type {import("../background/messages.js").Look} */
+    const look = await backgroundPort.request({ type: "look", clip: this.#name, frames, priority }, job);
+    if (typeof look !== "string" && look.frames.length > 0) this.#flagged = look.frames;
+    return look;
+  }
+
+  /**
+   * @param {Job} [job]
+   * @returns {Promise<string[]>}
+   */
+  async #frameNow(job, video = this.video) {
+    for (let tries = 1; !this.#isForeign; tries++) {
+      const frame = video && this.#draw(video, tries === UNDRAWN_TRIES);
+      if (frame) return [frame];
+      if (tries === UNDRAWN_TRIES) throw new Refusal("failed");
+      if (!this.#isForeign) await new Promise((resolve) => setTimeout(resolve, UNDRAWN_WAIT_MS));
+    }
+    const rate = video.paused ? 0 : video.playbackRate;
+    return this.#fromCopy({ url: this.url, times: [video.currentTime], rate }, job);
+  }
+
+  /**
+   * @param {HTMLVideoElement} video
+   * @param {boolean} mayBeClear A frame that is not decoded yet is drawn clear, as a sticker's middle may be.
+   */
+  #draw(video, mayBeClear) {
+    const size = { width: video.videoWidth, height: video.videoHeight };
+    if (this.#isForeign || size.width === 0) return null;
+    const context = drawOffscreen(video, size, Math.min(size.width * size.height, FRAME_PIXELS));
+    const { canvas } = context;
+    try {
+      const [, , , alpha] = context.getImageData(canvas.width >> 1, canvas.height >> 1, 1, 1).data;
+      return alpha > 0 || mayBeClear ? canvas.toDataURL("image/jpeg", 0.85) : null;
+    } catch {
+      this.#isForeign = true;
+      return null;
+    }
+  }
+
+  /** @param {Job} job */
+  async #loopSamples(job) {
+    const { loop, duration } = this.video;
+    if (!loop || !(duration <= MAX_LOOP_SECONDS)) return [];
+    // From the very start to the very end, where a punch line often is.
+    const shares = Array.from({ length: LOOP_SAMPLES }, (_, n) => 0.01 + (0.98 * n) / (LOOP_SAMPLES - 1));
+    const url = await storedFile(this.url, job.signal).then(encode, () => this.url);
+    return this.#fromCopy({ url, times: shares.map((share) => share * duration), rate: 0 }, job);
+  }
+
+  /**
+   * @param {import("../background/messages.js").Copy} copy
+   * @param {Job} [job]
+   * @returns {Promise<string[]>}
+   */
+  #fromCopy(copy, job) {
+    return backgroundPort.request({ type: "copy-frames", clip: this.#name, copy }, job);
+  }
+}
