@@ -2,6 +2,7 @@
 // Making one costs the page time, so it is the last way, and one archive serves all that wait for it.
 
 import { Failure } from "./messages.js";
+import { pageCapture } from "./platform.js";
 import { responseTo, withoutFragment } from "./responses.js";
 
 const KEEP_MS = 5000;
@@ -21,7 +22,7 @@ const archives = new Map();
  */
 export async function fileFromArchive(url, place) {
   // The archive passes through a temporary file.
-  if (!chrome.pageCapture || place.private) throw new Failure("unreadable");
+  if (!pageCapture || place.private) throw new Failure("unreadable");
   const [key, asked] = [withoutFragment(url), Date.now()];
   const arrived = responseTo(url)?.time ?? asked;
   for (let pending = archives.get(place.tab) ?? renew(place.tab, 0); ;) {
@@ -55,7 +56,7 @@ async function capture(tabId) {
   const time = Date.now();
   let text = "";
   for (let tries = 0; !text && tries < TRIES; tries++) {
-    text = await chrome.pageCapture
+    text = await pageCapture
       .saveAsMHTML({ tabId })
       .then((file) => file?.text() ?? "")
       .catch(() => "");

@@ -7,3 +7,6 @@ export const IS_PRIVATE_WORKER = chrome.extension.inIncognitoContext && !IS_FIRE
 
 /** For calls about a tab or frame that may have closed since. */
 export function ignore() {}
+
+// Firefox has neither.
+export const { offscreen, pageCapture } = chrome;

@@ -6,7 +6,7 @@ import { copyFrames } from "./copy-player.js";
 import { download, fetchAgain } from "./download.js";
 import { fromDataUrl } from "./files.js";
 import { Failure } from "./messages.js";
-import { IS_FIREFOX } from "./platform.js";
+import { IS_FIREFOX, offscreen } from "./platform.js";
 import { RecentMap } from "./recent-map.js";
 import { responseTo } from "./responses.js";
 
@@ -44,8 +44,8 @@ export async function framesOfCopy(clip, { url, ...moments }, asker, signal) {
 }
 
 async function openPlayer() {
-  if (await chrome.offscreen.hasDocument()) return;
-  await chrome.offscreen.createDocument({
+  if (await offscreen.hasDocument()) return;
+  await offscreen.createDocument({
     url: "background/offscreen.html",
     reasons: ["BLOBS"],
     justification: "Decodes a video's frames, which a worker cannot.",

@@ -92,7 +92,6 @@ function videoContent(video) {
   const source = video.srcObject ? nameOf(video.srcObject) : video.currentSrc;
   const known = Picture.live.get(source);
   const isLong = mode.video === "short" && video.duration > MAX_SHORT_SECONDS && known?.finding !== "blocked";
-  const isLoading = video.readyState > video.HAVE_NOTHING || video.networkState === video.NETWORK_LOADING;
   const isSoundOnly = video.readyState >= video.HAVE_METADATA && video.videoWidth === 0;
   if (!mode.coversAll && (mode.video === "none" || isLong)) return reading;
   if (isSoundOnly && !known) return reading;
@@ -101,7 +100,8 @@ function videoContent(video) {
     const clip = /** @type {Clip} */ (Picture.of("video", source));
     clip.keepOpening?.(video);
     pictures.push(clip);
-  } else if (!video.error && (!video.paused || video.seeking || (isLoading && !video.poster))) {
+  } else if (!video.error && (!video.paused || video.seeking || !video.poster)) {
+    // A first frame can reach the screen before any event tells of it.
     pictures.push(Picture.LOADING);
   }
   return reading;
