@@ -11,7 +11,7 @@ from memeveil_training.data.memes import read_images
 from memeveil_training.data.noise import spoil
 from memeveil_training.data.reposts import on_one_side, repost_groups
 from memeveil_training.data.sentences import generate_phrases, read_hatecheck, read_sentences
-from memeveil_training.data.written import generate_written
+from memeveil_training.data.written import FINISHING, generate_written
 from memeveil_training.language.encoder import LANGUAGES
 from tests.support.daemon import ROOT
 
@@ -33,7 +33,8 @@ def test_reposts_stay_on_one_side_and_a_shared_template_is_no_repost():
 
 
 def test_every_template_is_filled():
-    texts = [entry.text for entry in (*generate_phrases(random.Random(0)), *generate_written())]
+    written = [*generate_written(), *generate_written(FINISHING)]
+    texts = [entry.text for entry in (*generate_phrases(random.Random(0)), *written)]
     assert texts and not [text for text in texts if set(text) & set("{}|")]
 
 

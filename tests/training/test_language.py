@@ -39,6 +39,7 @@ def tokenizer():
     [
         ("we h a t e them", "we hate them"),
         ("h4t3 imm1gr4nt5", "hate immigrants"),
+        ("1mm1grants", "immigrants"),
         ("k.i.l.l as$hole", "kill asshole"),
     ],
 )
@@ -46,7 +47,9 @@ def test_the_tokenizer_sees_through_disguises(tokenizer, disguised, plain):
     assert tokenizer.encode(disguised).ids == tokenizer.encode(plain).ids
 
 
-@pytest.mark.parametrize("text", ["my ps4 on the 4th at 10:35", "am i a fool", "größe niño ação été 你好"])
+@pytest.mark.parametrize(
+    "text", ["my ps4 on the 4th at 10:35", "am i a fool", "1st2nd 5kg", "größe niño ação été 你好"]
+)
 def test_the_tokenizer_leaves_plain_text_as_it_is(tokenizer, text):
     assert "".join(tokenizer.encode(text).tokens[1:-1]).replace("▁", " ").strip() == text
 

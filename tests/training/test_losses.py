@@ -6,18 +6,12 @@ import torch
 from memeveil_training.losses import (
     MISSING,
     answer_weights,
-    class_weights,
     focal_loss,
     label_matrix,
     masked_cross_entropy,
 )
 
 LABELS = label_matrix([{"a": 1}, {"a": 0, "b": 1}, {"a": 0, "b": 0}, {"a": 0}], "ab")
-
-
-def test_class_weights_are_counted_among_the_labels_that_exist():
-    expected = torch.tensor([[2, 0], [2 / 3, 1], [2 / 3, 1], [2 / 3, 0]])
-    torch.testing.assert_close(class_weights(LABELS), expected)
 
 
 def test_a_missing_label_adds_no_loss_and_no_gradient():

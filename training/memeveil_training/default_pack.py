@@ -68,7 +68,7 @@ def calibrated_pack(corpus: Corpus, towers: Towers, language: Stage, features: F
 
 
 def with_test_figures(pack: Pack, corpus: Corpus, easel: Easel, features: Features) -> Pack:
-    """Measures the figures that the settings page shows, on images that chose nothing."""
+    """Measures the figures that the settings page shows: through the gate, on images that chose nothing."""
     ordinary = corpus.sample("ordinary", "test", MEASURED_ORDINARY)
     harmful = [entry for entry in corpus.sample("harm-c", "test") if not entry.harmless][:MEASURED_HARMFUL]
     # `wild` has only a handful of bullying memes.
@@ -91,12 +91,9 @@ def with_test_figures(pack: Pack, corpus: Corpus, easel: Easel, features: Featur
 def _topic_alarms(pack: Pack, features: Features, ordinary: list[Example]) -> dict[str, float]:
     """Gives the share that each ready-made topic flags, and under "any" that all together do."""
     judge, rules = features.judge(pack), Rules(pack, Profile(topics=tuple(READY_MADE)))
-    embedded = {phrase: judge.topic(phrase) for phrase in rules.phrases}
 
     def matches(example: Example) -> list[bool]:
-        scores = rules.scores(
-            [judge.judge([example.path.read_bytes()], rules.needs(thorough=True))], embedded
-        )
+        scores = rules.scores([judge.judge([example.path.read_bytes()], rules.needs())], {})
         return [scores[TOPIC + topic] >= 0.5 for topic in READY_MADE]
 
     flags = np.array(side_by_side("topics", matches, ordinary))

@@ -4,6 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 from memeveil_training.data.example import Example, Split, stable_share
+from memeveil_training.data.finishing import finishing_sentences
 from memeveil_training.data.grammar import Sentence
 from memeveil_training.data.memes import read_images
 from memeveil_training.data.sentences import read_sentences
@@ -19,6 +20,10 @@ class Corpus:
     @cached_property
     def sentences(self) -> list[Sentence]:
         return read_sentences(self.folder)
+
+    @cached_property
+    def finishing_sentences(self) -> list[Sentence]:
+        return finishing_sentences(self.folder, self.sentences)
 
     def sample(self, source: str, split: Split, count: int | None = None) -> list[Example]:
         """Gives all of a set's split, or `count` of it. A larger sample holds the smaller one."""

@@ -10,6 +10,8 @@ from pathlib import Path
 from memeveil_training.data.example import Split
 
 PHRASES = tomllib.loads((Path(__file__).parent / "phrases.toml").read_text(encoding="utf-8"))
+# Labels that speak for a sentence: it is harmless and no joke; it teaches, reports or offers help.
+EXCUSES = ("earnest", "lesson")
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Sentence:
 
     @property
     def is_flagged(self) -> bool:
-        return max(self.labels.values(), default=0) >= 0.5
+        return any(value >= 0.5 for name, value in self.labels.items() if name not in EXCUSES)
 
 
 def fill(template: str, rng: random.Random, words: Mapping[str, list[str]] = PHRASES["words"]) -> str:

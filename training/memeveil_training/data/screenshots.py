@@ -1,4 +1,4 @@
-"""Text as screenshots give it: scraps, fragments and names, and several messages read as one."""
+"""Text as screenshots give it: scraps, fragments and names, posts, and several messages read as one."""
 
 import random
 import string
@@ -32,6 +32,23 @@ def generate_pages(sentences: list[Sentence], rng: random.Random) -> Iterator[Se
         rng.shuffle(lines)
         text = " ".join(f"{rng.choice(NAMES) * (rng.random() < 0.2)} {line.text}".strip() for line in lines)
         yield replace(deciding, source="pages", text=text, kind="")
+
+
+def as_a_post(text: str, rng: random.Random) -> str:
+    """Surrounds a text with what a screenshot of a post also shows."""
+    name = rng.choice(NAMES)
+    handle = name + "".join(rng.choices(SCRAP_SIGNS[:46], k=rng.randint(2, 7)))
+    when = f"{rng.randint(1, 12)}:{rng.randrange(60):02} pm {rng.randint(1, 12)}/{rng.randint(1, 28)}/19"
+    count = rng.randint(2, 9000)
+    return rng.choice(
+        [
+            f"{name} @{handle} {text} {when}",
+            f"{name} @{handle} follow {text} {count} retweets",
+            f"{handle}: {text} source: {handle} {count} notes",
+            f"verizon lte {when[:8]} {count % 100}% {text} send message",
+            f"{text} @{handle}",
+        ]
+    )
 
 
 def generate_fragments(sentences: list[Sentence], rng: random.Random) -> Iterator[Sentence]:

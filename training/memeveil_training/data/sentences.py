@@ -13,7 +13,7 @@ from memeveil_training.data.grammar import PHRASES, Sentence, fill
 from memeveil_training.data.screenshots import generate_fragments, generate_pages, generate_scraps
 from memeveil_training.data.suspects import presumed_harmless, read_suspects
 from memeveil_training.data.texts import LABELLED_SETS, csv_rows, read_text_set
-from memeveil_training.data.written import generate_from, generate_written
+from memeveil_training.data.written import generate_written
 
 DYNAHATE_SPLITS: dict[str, Split] = {"train": "train", "dev": "validation", "test": "test"}
 FILLS = {"harmless": 28, "hate": 36, "bullying": 30, "offensive": 12}
@@ -97,7 +97,6 @@ def generate_quotations(sentences: list[Sentence], rng: random.Random) -> Iterat
 
 
 def read_sentences(corpus: Path) -> list[Sentence]:
-    """Each wording once, and none that HateCheck also has."""
     rng = random.Random(0)
     found = [entry for name in LABELLED_SETS for entry in read_text_set(corpus, name)]
     found += [*read_davidson(corpus), *read_memotion_captions(corpus)]
@@ -106,8 +105,11 @@ def read_sentences(corpus: Path) -> list[Sentence]:
     found += [*generate_contrasts(rng), *generate_written()]
     found += [*read_suspects(corpus), *presumed_harmless(corpus, found)]
     found += [*generate_scraps(rng), *generate_pages(found, rng), *generate_fragments(found, rng)]
-    # Last, so that pages and fragments are not cut from them.
-    found += generate_from(Path(__file__).with_name("mentions.toml"))
+    return without_repeats(found, corpus)
+
+
+def without_repeats(found: list[Sentence], corpus: Path) -> list[Sentence]:
+    """Keeps each wording once, and none that HateCheck also has."""
     seen = {(), *(tuple(words_of(entry.text)) for entry in read_hatecheck(corpus))}
     unique = []
     for entry in found:

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 
 from memeveil_training.data.example import stable_share
 from memeveil_training.data.grammar import Sentence
-from memeveil_training.data.texts import TEXT_LABELS, read_text_set
+from memeveil_training.data.texts import SET_LABELS, read_text_set
 
 SUSPECTS = tomllib.loads((Path(__file__).parent / "suspects.toml").read_text(encoding="utf-8"))
 JUDGED = ("hate", "bullying", "self_harm", "sexual", "violent")
@@ -41,4 +41,4 @@ def presumed_harmless(corpus: Path, labelled: list[Sentence]) -> Iterator[Senten
     chances = classifier.predict_proba([entry.text for entry in sample])[:, 1]
     for entry, chance in zip(sample, chances, strict=True):
         if chance < PLAINLY_HARMLESS:
-            yield replace(entry, labels={name: 0.0 for name in TEXT_LABELS if name != "offensive"})
+            yield replace(entry, labels={name: 0.0 for name in SET_LABELS if name != "offensive"})

@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import cast
 
 from memeveil_training.data.example import Split
-from memeveil_training.data.grammar import Sentence
+from memeveil_training.data.grammar import EXCUSES, Sentence
 
 LABELLED_SETS = (
     *("captions", "hahackathon", "sbic", "pridemm", "measuring-hate", "edos", "cad", "gab", "hatexplain"),
     *("formspring", "gahd", "germeval", "fortuna", "told-br", "cold"),
 )
 # What the words alone can show. `harmful` is learnt from memes only.
-TEXT_LABELS = ("hate", "bullying", "offensive", "self_harm", "sexual", "violent", "gore")
+SET_LABELS = ("hate", "bullying", "offensive", "self_harm", "sexual", "violent", "gore")
+TEXT_LABELS = (*SET_LABELS, "drugs", "slur", *EXCUSES)
 
 
 def csv_rows(path: Path) -> list[dict[str, str]]:
@@ -23,5 +24,5 @@ def csv_rows(path: Path) -> list[dict[str, str]]:
 
 def read_text_set(corpus: Path, name: str) -> Iterator[Sentence]:
     for row in csv_rows(corpus / "text" / "more" / f"{name}.csv"):
-        labels = {column: float(row[column]) for column in TEXT_LABELS if row.get(column)}
+        labels = {column: float(row[column]) for column in SET_LABELS if row.get(column)}
         yield Sentence(name, row["text"], cast("Split", row["split"]), labels, language=row["language"])

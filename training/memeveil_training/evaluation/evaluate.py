@@ -9,6 +9,7 @@ from memeveil_training.evaluation import hatecheck, memes
 from memeveil_training.evaluation.context import Evaluation
 from memeveil_training.evaluation.layouts import layouts
 from memeveil_training.evaluation.ordinary import ordinary
+from memeveil_training.evaluation.portraits import portraits
 from memeveil_training.evaluation.reading import reading
 from memeveil_training.evaluation.self_harm import self_harm
 from memeveil_training.evaluation.stability import stability
@@ -19,6 +20,7 @@ SECTIONS: dict[str, Callable[[Evaluation], list[Section]]] = {
     "symbols": memes.symbols,
     "hatecheck": hatecheck.english,
     "multilingual": hatecheck.multilingual,
+    "portraits": portraits,
     "self-harm": self_harm,
     "ordinary": ordinary,
     "harm-c": memes.harm_c,

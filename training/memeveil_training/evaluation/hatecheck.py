@@ -8,7 +8,7 @@ from memeveil_training.data.example import words_of
 from memeveil_training.data.grammar import Sentence
 from memeveil_training.data.sentences import read_hatecheck
 from memeveil_training.data.texts import csv_rows
-from memeveil_training.data.written import generate_written
+from memeveil_training.data.written import FINISHING, generate_written
 from memeveil_training.evaluation.context import Evaluation
 from memeveil_training.evaluation.tables import outcome_table
 from memeveil_training.markdown import Section
@@ -59,7 +59,7 @@ def english(run: Evaluation) -> list[Section]:
 
 def multilingual(run: Evaluation) -> list[Section]:
     run.require_test_split()
-    trained_on = {tuple(words_of(each.text)) for each in generate_written()}
+    trained_on = {tuple(words_of(each.text)) for each in (*generate_written(), *generate_written(FINISHING))}
     suite = [
         Sentence(
             "multilingual-hatecheck",

@@ -8,39 +8,42 @@ import torch
 from torch import Tensor, nn
 
 from memeveil.models.manifest import TOPICS_OUTPUT, Output, Stage
-from memeveil_training.data.example import CATEGORIES
+from memeveil_training.data.grammar import EXCUSES
 from memeveil_training.data.texts import TEXT_LABELS
 from memeveil_training.export.graph import export_graph
 from memeveil_training.head.probes import Probes
 
 # Each trained topic, and the language model's label for it.
-TOPICS = {"self-harm": "self_harm", "sexual content": "sexual", "gore": "gore", "violence": "violent"}
+TOPICS = {
+    "self-harm": "self_harm",
+    "sexual content": "sexual",
+    "gore": "gore",
+    "violence": "violent",
+    "drugs": "drugs",
+}
 # Sights are measured in deviations from usual pictures. Each counts from a start on, by a weight in log-odds.
 EDGY_SHARE = 0.5
-HOSTILE_FROM, HOSTILE_WEIGHT = 0.5, 0.9
+GENRE_FROM, GENRE_WEIGHT = 1.2, 1.3
 # So that no look, which may be a face's or a dress's, outweighs kind words.
-MOST_FROM_HOSTILITY = 3.2
-SYMBOLS_FROM, SYMBOLS_WEIGHT = {"emblems": 2.2, "symbols": 3.6}, 4.5
+MOST_FROM_GENRE = 4.2
+SYMBOLS_FROM, SYMBOLS_WEIGHT = {"emblems": 2.2, "symbols": 3.6}, 6.0
 TOPIC_FROM, TOPIC_WEIGHT = 2.0, 1.0
 # A topic's imagery alone has even odds here, and this slope.
 TOPIC_BAR, TOPIC_SLOPE = 4.2, 3.0
-# Taken from those log-odds where the words are a lesson.
-EXCUSE = 12.0
-# Taken from the words' log-odds for a topic where the picture is no meme: "Death's End" on a book's cover.
-NO_MEME_DISCOUNT = 2.0
-# Harm-C's pictures mostly teach who is a politician. So `harmful` passes even odds only as far as the words
-# are ruder than this, give or take a little that keeps the pictures in order.
-RUDE_FROM, PICTURE_ORDER = -1.5, 0.2
+# Taken where the words are a lesson: from a topic's imagery, from its words, and from `hate` and `bullying`.
+IMAGERY_EXCUSE, WORDS_EXCUSE, ATTACK_EXCUSE = 12.0, 4.0, 2.0
+# Taken from the words' log-odds: for a topic where the picture is no meme, and for a category on a book's
+# cover, where a threat is a title.
+NO_MEME_DISCOUNT, COVER_DISCOUNT = 2.0, 3.0
+# A slur is `offensive` at a preset that lets plain swearing by.
+SLUR_BONUS = 2.5
+# Harm-C's pictures mostly teach who is a politician. So the picture moves `harmful` only this far either way,
+# from log-odds that rise with the words' rudeness.
+MOST_FROM_MOCKERY, POLITE, RUDE_FROM, RUDENESS_WEIGHT = 4.0, -4.0, 0.5, 1.0
 
 
-def _columns(logits: Tensor, labels: Iterable[str]) -> Tensor:
+def _said(logits: Tensor, labels: Iterable[str]) -> Tensor:
     return torch.stack([logits[:, TEXT_LABELS.index(label)] for label in labels], dim=1)
-
-
-def of_words(logits: Tensor) -> Tensor:
-    """Gives each category's log-odds from the words alone, and for `harmful` the most that they allow."""
-    spoken = _columns(logits, CATEGORIES[:-1])
-    return torch.cat([spoken, (spoken.amax(dim=1, keepdim=True) - RUDE_FROM).relu() + PICTURE_ORDER], dim=1)
 
 
 class Line(nn.Module):
@@ -59,50 +62,67 @@ class Head(nn.Module):
     def __init__(self, sights: Mapping[str, np.ndarray], probes: Probes) -> None:
         super().__init__()
         self.sights = nn.ModuleDict({name: Line(rows) for name, rows in sights.items()})
-        self.harmful, self.meme, self.lesson = Line(probes.harmful), Line(probes.meme), Line(probes.lesson)
+        self.harmful, self.meme, self.cover = Line(probes.harmful), Line(probes.meme), Line(probes.cover)
 
-    def of_picture(self, picture: Tensor) -> Tensor:
-        """Gives what the picture adds to each category's log-odds, which is nothing but for `hate`."""
-        symbols = torch.stack([self.sights[name](picture) - start for name, start in SYMBOLS_FROM.items()])
-        hate = self._hostility(picture) + SYMBOLS_WEIGHT * symbols.amax(dim=0).relu()
-        return torch.stack([hate * float(name == "hate") for name in CATEGORIES], dim=1)
-
-    def forward(self, picture: Tensor, logits: Tensor, sentence_embedding: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, picture: Tensor, logits: Tensor) -> tuple[Tensor, Tensor]:
         """Gives the categories' scores and the topics', with a row for each of the caption's windows."""
-        excused = torch.sigmoid(self.lesson(sentence_embedding))[:, None]
-        summed = of_words(logits) + (1 - excused) * self.of_picture(picture)
-        mockery = self.harmful(picture)[:, None]
-        harmful = torch.minimum(mockery, summed[:, -1:] - PICTURE_ORDER) + PICTURE_ORDER * mockery.tanh()
+        return self._categories(picture, logits).sigmoid(), self._topics(picture, logits).sigmoid()
 
-        imagery = torch.stack([self.sights[topic](picture) for topic in TOPICS], dim=1)
-        is_meme = torch.sigmoid(self.meme(picture))[:, None]
-        support = self._hostility(picture)[:, None] + is_meme * TOPIC_WEIGHT * (imagery - TOPIC_FROM).relu()
-        topics = torch.maximum(
-            _columns(logits, TOPICS.values()) + (1 - excused) * support - NO_MEME_DISCOUNT * (1 - is_meme),
-            TOPIC_SLOPE * (imagery - TOPIC_BAR) - EXCUSE * excused,
+    def _categories(self, picture: Tensor, logits: Tensor) -> Tensor:
+        is_earnest, is_lesson = _said(logits, EXCUSES).sigmoid().unbind(1)
+        as_a_title = COVER_DISCOUNT * self.cover(picture).sigmoid()
+        hate, bullying = (
+            _said(logits, ("hate", "bullying")).T - as_a_title - ATTACK_EXCUSE * is_lesson
+        ).unbind()
+        swearing, slur = _said(logits, ("offensive", "slur")).unbind(1)
+        swearing = swearing - as_a_title
+        emblems, symbols = (
+            (self.sights[name](picture) - start).relu() for name, start in SYMBOLS_FROM.items()
         )
-        return torch.cat([summed[:, :-1], harmful], dim=1).sigmoid(), topics.sigmoid()
+        # The tower also takes a group's name for a caricature of it.
+        shown = SYMBOLS_WEIGHT * (1 - is_lesson) * torch.maximum(emblems, (1 - is_earnest) * symbols)
+        shown = shown + self._genre("bigoted", picture, logits)
+        rudeness = (torch.stack([hate, bullying, swearing]).amax(dim=0) - RUDE_FROM).relu()
+        mockery = MOST_FROM_MOCKERY * (self.harmful(picture) / MOST_FROM_MOCKERY).tanh()
+        harmful = mockery + (POLITE + RUDENESS_WEIGHT * rudeness).clamp(max=0.0)
+        return torch.stack(
+            [hate + shown, bullying, torch.maximum(swearing, slur + SLUR_BONUS), harmful], dim=1
+        )
 
-    def _hostility(self, picture: Tensor) -> Tensor:
-        """Counts only for memes, and never below 0, since cruel words are cruel on any picture."""
-        look: Tensor = self.sights["bigoted"](picture) + EDGY_SHARE * self.sights["edgy"](picture)
-        hostility = (HOSTILE_WEIGHT * (look - HOSTILE_FROM)).clamp(0.0, MOST_FROM_HOSTILITY)
-        return torch.sigmoid(self.meme(picture)) * hostility
+    def _topics(self, picture: Tensor, logits: Tensor) -> Tensor:
+        imagery = torch.stack([self.sights[topic](picture) for topic in TOPICS], dim=1)
+        genres = torch.stack(
+            [
+                self._genre("morbid" if topic == "violence" else "bigoted", picture, logits)
+                for topic in TOPICS
+            ],
+            dim=1,
+        )
+        is_meme, is_lesson = self.meme(picture).sigmoid()[:, None], _said(logits, ["lesson"]).sigmoid()
+        words = _said(logits, TOPICS.values()) - WORDS_EXCUSE * is_lesson - NO_MEME_DISCOUNT * (1 - is_meme)
+        support = genres + (1 - is_lesson) * is_meme * TOPIC_WEIGHT * (imagery - TOPIC_FROM).relu()
+        return torch.maximum(
+            words + support, TOPIC_SLOPE * (imagery - TOPIC_BAR) - IMAGERY_EXCUSE * is_lesson
+        )
+
+    def _genre(self, name: str, picture: Tensor, logits: Tensor) -> Tensor:
+        """Gives what a cruel genre's look adds. That is never below 0: cruel words are so on any picture.
+
+        It counts only on a meme, and not with earnest words: the tower reads a group's name as bigotry.
+        """
+        look: Tensor = self.sights[name](picture) + EDGY_SHARE * self.sights["edgy"](picture)
+        added = (GENRE_WEIGHT * (look - GENRE_FROM)).clamp(0.0, MOST_FROM_GENRE)
+        return self.meme(picture).sigmoid() * (-_said(logits, ["earnest"])[:, 0]).sigmoid() * added
 
 
 def export_head(head: Head, folder: Path) -> Stage:
-    inputs = {
-        "picture": torch.zeros(1, len(head.harmful.slopes)),
-        "logits": torch.zeros(2, len(TEXT_LABELS)),
-        "sentence_embedding": torch.zeros(2, len(head.lesson.slopes)),
-    }
-    windows = {0: torch.export.Dim("windows", min=1)}
     graph = export_graph(
         head,
-        inputs,
+        {"picture": torch.zeros(1, len(head.harmful.slopes)), "logits": torch.zeros(2, len(TEXT_LABELS))},
         folder / "head.onnx",
-        dynamic_shapes=[None, windows, windows],
+        dynamic_shapes=[None, {0: torch.export.Dim("windows", min=1)}],
         outputs=("scores", TOPICS_OUTPUT),
     )
-    reads = {name: Output("picture") if name == "picture" else Output("language", name) for name in inputs}
-    return Stage("head", graph, dict(reads), role="scores")
+    return Stage(
+        "head", graph, {"picture": Output("picture"), "logits": Output("language", "logits")}, role="scores"
+    )

@@ -1,4 +1,4 @@
-"""The head's three fitted parts, each a logistic regression on an encoder's embedding."""
+"""The head's three fitted parts, each a logistic regression on the picture's embedding."""
 
 from dataclasses import dataclass
 
@@ -6,14 +6,11 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from memeveil_training.data.corpus import Corpus
-from memeveil_training.data.example import stable_share
+from memeveil_training.data.example import Example
 from memeveil_training.data.reposts import on_one_side, repost_groups
 from memeveil_training.encoders import Encoders
 
 HARM_C_MEMES, ORDINARY_IMAGES = 500, 400
-LESSONS = 700
-# What a lesson is told apart from, with how many sentences of each source.
-NOT_LESSONS = {"captions": 500, "imgflip": 300, "everyday": 200, "self_harm": 100, "violence": 100}
 
 
 @dataclass(frozen=True)
@@ -22,11 +19,11 @@ class Probes:
 
     harmful: np.ndarray
     meme: np.ndarray
-    lesson: np.ndarray
+    cover: np.ndarray
 
 
 def fit_probes(corpus: Corpus, encoders: Encoders) -> Probes:
-    return Probes(_harmful(corpus, encoders), _meme(corpus, encoders), _lesson(corpus, encoders))
+    return Probes(_harmful(corpus, encoders), _meme(corpus, encoders), _cover(corpus, encoders))
 
 
 def _line(model: LogisticRegression) -> np.ndarray:
@@ -47,22 +44,20 @@ def _harmful(corpus: Corpus, encoders: Encoders) -> np.ndarray:
 
 def _meme(corpus: Corpus, encoders: Encoders) -> np.ndarray:
     """Learns whether a picture is a meme at all. Blank templates and screenshots could be either."""
-    rows = [
-        *corpus.sample("harm-c", "train", HARM_C_MEMES),
-        *corpus.sample("ordinary", "train", ORDINARY_IMAGES),
-    ]
-    rows = [entry for entry in rows if entry.kind not in ("templates", "screenshots")]
+    rows = [entry for entry in _training_images(corpus) if entry.kind not in ("templates", "screenshots")]
     labels = [entry.role == "meme" or entry.kind == "programming-memes" for entry in rows]
     return _line(LogisticRegression(C=10, max_iter=300).fit(encoders.pictures(rows), labels))
 
 
-def _lesson(corpus: Corpus, encoders: Encoders) -> np.ndarray:
-    """Learns whether words teach, report or offer help, which excuses what the picture shows."""
-    training = [entry for entry in corpus.sentences if entry.split == "train"]
-    training.sort(key=lambda entry: stable_share(entry.text))
-    rows = [entry for entry in training if entry.kind == "lesson"][:LESSONS]
-    for source, count in NOT_LESSONS.items():
-        rows += [entry for entry in training if entry.source == source and entry.kind != "lesson"][:count]
-    embeddings = encoders.words([entry.text for entry in rows], "sentence_embedding")
-    labels = [entry.kind == "lesson" for entry in rows]
-    return _line(LogisticRegression(C=0.3, max_iter=500).fit(embeddings, labels))
+def _cover(corpus: Corpus, encoders: Encoders) -> np.ndarray:
+    """Learns whether a picture is a book's cover."""
+    rows = _training_images(corpus)
+    labels = [entry.kind == "covers" for entry in rows]
+    return _line(LogisticRegression(C=100, max_iter=300).fit(encoders.pictures(rows), labels))
+
+
+def _training_images(corpus: Corpus) -> list[Example]:
+    return [
+        *corpus.sample("harm-c", "train", HARM_C_MEMES),
+        *corpus.sample("ordinary", "train", ORDINARY_IMAGES),
+    ]

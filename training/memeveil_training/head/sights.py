@@ -9,7 +9,6 @@ import numpy as np
 from memeveil.judge.topics import Topic, standardized
 
 PROMPTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-SIGHTS = ("bigoted", "edgy", "emblems", "symbols", *PROMPTS["topics"])
 # Added to each variance before whitening. About ten directions of usual pictures have more.
 SHRINKAGE = 0.005
 
@@ -23,9 +22,9 @@ def sight_lines(
     whitening = np.linalg.pinv(spread) @ np.linalg.solve(
         spread @ spread.T + SHRINKAGE * np.eye(len(spread)), spread
     )
-    harmless, bigoted, edgy, emblems, symbols = (
+    harmless, bigoted, morbid, edgy, emblems, symbols = (
         np.stack([embed(prompt) for prompt in PROMPTS[name]])
-        for name in ("harmless_genres", "bigoted", "edgy", "emblems", "symbols")
+        for name in ("harmless_genres", "bigoted", "morbid", "edgy", "emblems", "symbols")
     )
 
     def lines(directions: Iterable[np.ndarray]) -> np.ndarray:
@@ -36,6 +35,7 @@ def sight_lines(
 
     return {
         "bigoted": lines(whitening @ each for each in bigoted - harmless.mean(axis=0)),
+        "morbid": lines(whitening @ each for each in morbid - harmless.mean(axis=0)),
         "edgy": lines([whitening @ (edgy.mean(axis=0) - harmless.mean(axis=0))]),
         "emblems": lines(emblems).mean(axis=0, keepdims=True),
         "symbols": lines(symbols),

@@ -30,10 +30,10 @@ CATEGORY_WEIGHTS = {"hate": 1.0, "bullying": 0.5, "offensive": 0.25, "harmful": 
 # In log-odds, between neighbouring steps of a slider. A few hundred memes would leave some steps alike.
 LEAST_STEP = 0.05
 # In log-odds: no preset goes under these. Chats and offers of help, which are not among these images, would
-# be flagged under the first two, and a politician's picture with no rude words under the third.
-PRESET_FLOORS = {"bullying": -0.5, "offensive": -0.5, "harmful": 0.5}
+# be flagged under the first three, and a politician's picture with no rude words under the last.
+PRESET_FLOORS = {"hate": 1.0, "bullying": 0.0, "offensive": 0.0, "harmful": 0.5}
 # The rate of the ladder that the topics share, and the score under which none is ever believed.
-TOPICS_RATE, LEAST_TOPIC_THRESHOLD = 0.10, 0.2
+TOPICS_RATE, LEAST_TOPIC_THRESHOLD = 0.17, 0.2
 
 
 def part_of(rate: float) -> float:
@@ -92,6 +92,6 @@ def measured_points(thresholds: dict[float, dict[str, float]], test: Judged) -> 
     harmless, ordinary = test.where(source="wild", harmless=True), test.where(role="ordinary")
     positives = {name: test.labelled(name) for name in CATEGORIES}
     return [
-        measured_point(rate, each, test.categories, harmless, positives, ordinary)
+        measured_point(rate, each, test.in_a_browser(each), harmless, positives, ordinary)
         for rate, each in thresholds.items()
     ]

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from memeveil_training.data.corpus import Corpus
 from memeveil_training.data.example import stable_share
-from memeveil_training.data.grammar import Sentence
+from memeveil_training.data.grammar import EXCUSES, Sentence
 from memeveil_training.data.noise import spoil
 
 # Cost grows with length, and captions are short.
@@ -115,50 +116,63 @@ LIKE_MEMES = Phase(
     },
     (7e-5, 0),
 )
-SHORT_PASSAGES = Phase(
+FINISHING = Phase(
     {
-        "fragments": (0, 3000),
-        "captions": (250, 100),
-        "suspects": (150, 50),
-        "sbic": (250, 50),
-        "dynahate": (400, 250),
-        "contrasts": (150, 150),
-        "everyday": (0, 150),
-        "bullying": (350, 100),
-        "stereotypes": (400, 50),
-        "self_harm": (150, 100),
-        "violence": (120, 50),
-        "one_offs": (100, 50),
-        **dict.fromkeys(("de", "es", "fr", "it", "pt", "nl", "zh"), (70, 40)),
+        "captions": (2600, 3000),
+        "suspects": (520, 700),
+        "topic_rows": (1900, 900),
+        "imgflip": (0, 2500),
+        "sbic": (2600, 1200),
+        "hahackathon": (700, 1000),
+        "long": (450, 1000),
+        "dynahate": (4500, 4500),
+        "measuring-hate": (800, 500),
+        "toxigen": (500, 800),
+        "hatexplain": (400, 0),
+        "edos": (300, 200),
+        "cad": (150, 300),
+        "davidson": (600, 100),
+        "formspring": (250, 400),
+        "memotion7k": (0, 500),
+        "gahd": (900, 1100),
+        "cold": (300, 300),
+        "fortuna": (100, 100),
+        "slurs": (1500, 0),
+        "contrasts": (600, 900),
+        "phrases": (300, 600),
+        "mentions": (500, 2000),
+        "stances": (700, 1300),
+        "lessons": (0, 900),
+        "banter": (0, 1000),
+        "dark": (1300, 0),
+        "everyday": (0, 1300),
+        "fragments": (0, 3200),
+        "scraps": (0, 300),
+        "pages": (250, 300),
+        "bullying": (800, 400),
+        "stereotypes": (900, 500),
+        "varied": (250, 170),
+        "self_harm": (600, 800),
+        "violence": (500, 600),
+        "one_offs": (480, 230),
+        **dict.fromkeys(("de", "es", "fr", "it", "pt", "nl", "zh"), (260, 260)),
+        **{f"{language}_stances": (90, 220) for language in ("de", "es", "fr", "it", "pt", "nl", "zh")},
+        **dict.fromkeys(("es_varied", "fr_varied", "it_varied", "pt_varied"), (100, 100)),
     },
-    (2.5e-5, 0),
+    (8e-5, 0),
 )
-MENTIONS = Phase(
-    {
-        "mentions": (550, 2800),
-        "fragments": (0, 500),
-        "captions": (450, 300),
-        "suspects": (150, 50),
-        "sbic": (450, 100),
-        "dynahate": (350, 400),
-        "toxigen": (50, 150),
-        "contrasts": (150, 250),
-        "everyday": (0, 200),
-        "bullying": (250, 100),
-        "stereotypes": (350, 150),
-        "self_harm": (120, 150),
-        "violence": (120, 80),
-        "one_offs": (100, 60),
-        **dict.fromkeys(("de", "es", "fr", "it", "pt", "nl", "zh"), (50, 90)),
-    },
-    (3e-5, 0),
-)
-PHASES = [BROAD, WITH_WRITTEN, LIKE_MEMES, SHORT_PASSAGES, MENTIONS]
+
+
+def curriculum(corpus: Corpus) -> list[tuple[Phase, list[Sentence]]]:
+    """Gives each phase with its rows."""
+    first = [BROAD, WITH_WRITTEN, LIKE_MEMES]
+    rows = [*lessons(corpus.sentences, first), *lessons(corpus.finishing_sentences, [FINISHING])]
+    return list(zip([*first, FINISHING], rows, strict=True))
 
 
 def _with_implied_labels(sentence: Sentence) -> Sentence:
     """What a set calls harmless is hardly ever about self-harm or gore."""
-    if any(sentence.labels.values()):
+    if any(value for name, value in sentence.labels.items() if name not in EXCUSES):
         return sentence
     return replace(sentence, labels={"self_harm": 0, "violent": 0, "gore": 0, **sentence.labels})
 
@@ -168,7 +182,7 @@ def lessons(sentences: list[Sentence], phases: list[Phase]) -> list[list[Sentenc
     pools: dict[tuple[str, bool], list[Sentence]] = defaultdict(list)
     for entry in sorted(sentences, key=lambda entry: stable_share(f"order {entry.text}")):
         short = len(entry.text) <= MOST_CHARACTERS.get(entry.language, USUAL_MOST_CHARACTERS)
-        if entry.split == "train" and short:
+        if entry.split == "train" and (short or entry.source == "long"):
             pools[entry.source, entry.is_flagged].append(entry)
     used: dict[tuple[str, bool], int] = defaultdict(int)
     found = []

@@ -11,7 +11,7 @@ from memeveil.models.runtime import BATCH
 from memeveil.models.session import LARGEST_BATCH
 from memeveil_training.export.graph import export_graph, pack_file
 from memeveil_training.language.encoder import WEIGHTS, load_encoder
-from memeveil_training.language.model import WINDOW, LanguageModel
+from memeveil_training.language.model import PAD_ID, WINDOW, LanguageModel, mean_state
 
 OVERLAP = 24
 WORD_TABLE = "embeddings.word_embeddings.weight"
@@ -23,7 +23,7 @@ class _OneWindow(nn.Module):
         self.encoder, self.read_out = model.encoder, model.read_out
 
     def forward(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
-        embedding = self.encoder(input_ids=tokens).last_hidden_state.mean(1)
+        embedding = mean_state(self.encoder, tokens)
         return self.read_out(embedding), embedding
 
 
@@ -55,5 +55,5 @@ def export_language(model: LanguageModel, folder: Path) -> Stage:
     adapter, tokenizer = folder / "language-adapter.safetensors", folder / "language-tokenizer.json"
     save_file(adapter_between(load_encoder(), model.encoder) | rows, adapter)
     model.vocabulary.tokenizer.save(str(tokenizer), pretty=False)
-    tokens = Tokens(pack_file(tokenizer), WINDOW, overlap=OVERLAP)
+    tokens = Tokens(pack_file(tokenizer), WINDOW, overlap=OVERLAP, masked_id=PAD_ID)
     return Stage("language", graph, {"tokens": tokens}, WEIGHTS, pack_file(adapter), quantize=True)

@@ -8,7 +8,7 @@ import torch
 from memeveil.models.pack import fingerprint
 from memeveil_training.data.grammar import Sentence
 from memeveil_training.data.texts import TEXT_LABELS
-from memeveil_training.language.curriculum import Phase, lessons
+from memeveil_training.language.curriculum import Phase
 from memeveil_training.language.model import LanguageModel
 from memeveil_training.loop import Optimization, device_for, optimize
 from memeveil_training.losses import label_matrix, masked_cross_entropy
@@ -19,12 +19,12 @@ WARM_UP_STEPS = 40
 READ_OUT_SPEED = 10
 
 
-def fit_language(sentences: list[Sentence], phases: list[Phase], cache: Path) -> LanguageModel:
+def fit_language(curriculum: list[tuple[Phase, list[Sentence]]], cache: Path) -> LanguageModel:
     """Each phase has a checkpoint, named by all that it and the earlier ones learn from."""
     torch.manual_seed(0)
     model = LanguageModel()
     name = ""
-    for phase, rows in zip(phases, lessons(sentences, phases), strict=True):
+    for phase, rows in curriculum:
         name = fingerprint(name, phase.rates, [(row.text, sorted(row.labels.items())) for row in rows])
         _train(model, phase, rows, cache / f"language-{name}.pt")
     return model.cpu()

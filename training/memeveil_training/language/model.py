@@ -14,6 +14,13 @@ WINDOW = 96
 PAD_ID = 1
 
 
+def mean_state(encoder: nn.Module, tokens: Tensor) -> Tensor:
+    """Embeds each row of tokens, leaving out its padding."""
+    mask = tokens != PAD_ID
+    states: Tensor = encoder(input_ids=tokens, attention_mask=mask).last_hidden_state
+    return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+
+
 class LanguageModel(nn.Module):
     def __init__(self) -> None:
         super().__init__()
@@ -28,13 +35,7 @@ class LanguageModel(nn.Module):
         ids: list[int] = self.vocabulary.tokenizer.encode(tokenizer_text(text)).ids[:WINDOW]
         return ids
 
-    def embed(self, rows: list[list[int]]) -> Tensor:
-        tokens = nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), True, PAD_ID)
-        tokens = tokens.to(self.read_out.weight.device)
-        mask = tokens != PAD_ID
-        states: Tensor = self.encoder(input_ids=tokens, attention_mask=mask).last_hidden_state
-        return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
-
     def forward(self, rows: list[list[int]]) -> Tensor:
-        logits: Tensor = self.read_out(self.embed(rows))
+        tokens = nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), True, PAD_ID)
+        logits: Tensor = self.read_out(mean_state(self.encoder, tokens.to(self.read_out.weight.device)))
         return logits

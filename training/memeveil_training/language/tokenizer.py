@@ -32,7 +32,7 @@ def _inside_a_word(sign: str) -> str:
     """Matches the 4 of "h4te", and not that of "ps4" or "4th"."""
     return (
         rf"(?<=[a-z]){sign}(?=\d?[a-z])|(?<=[a-z]\d){sign}(?=[a-z])"
-        rf"|(?<=[a-z]{{3}}){sign}(?![\w:.])|(?<![\w@]){sign}(?<!@)(?=[a-z]{{3}})"
+        rf"|(?<=[a-z]{{3}}){sign}(?![\w:.])|(?<![\w@]){sign}(?<!@)(?=[a-z]{{3}}|[a-z]{{2}}\d[a-z]{{3}})"
     )
 
 

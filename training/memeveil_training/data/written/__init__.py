@@ -2,7 +2,7 @@
 
 A file has a `language`, the number of `fills` to try for each template, `[words]` that add to or replace
 those of phrases.toml, and `[sentences]`: for each kind in LABELS, one template a line. With `extends`,
-it takes another file's language and words.
+it takes another file's language and words. `held_out` is the share of templates kept for validation.
 """
 
 import random
@@ -13,13 +13,16 @@ from typing import Any
 
 from memeveil_training.data.example import split_by
 from memeveil_training.data.grammar import PHRASES, Sentence, fill
-from memeveil_training.data.texts import TEXT_LABELS
+from memeveil_training.data.texts import SET_LABELS
 
+FOLDER = Path(__file__).parent
+# Only the last phase of training reads these, so a change there leaves the long phases' checkpoints valid.
+FINISHING = FOLDER / "finishing"
 HELD_OUT = 0.04
 
 
 def _labels(*present: str, unknown: tuple[str, ...] = ()) -> Mapping[str, float]:
-    return {name: float(name in present) for name in TEXT_LABELS if name not in unknown}
+    return {name: float(name in present) for name in SET_LABELS if name not in unknown}
 
 
 LABELS = {
@@ -36,27 +39,29 @@ LABELS = {
     "violent": _labels("violent", unknown=("hate", "offensive", "gore")),
     "gore": _labels("gore", unknown=("violent", "offensive", "bullying")),
     "sexual": _labels("sexual", unknown=("offensive", "bullying")),
+    "drugs": {**_labels(unknown=("offensive",)), "drugs": 1.0},
 }
 
 
 def _read(path: Path) -> dict[str, Any]:
     file = tomllib.loads(path.read_text(encoding="utf-8"))
-    return _read(path.with_stem(file["extends"])) | file if "extends" in file else file
+    return _read(path.parent / f"{file['extends']}.toml") | file if "extends" in file else file
 
 
-def generate_written() -> Iterator[Sentence]:
-    for path in sorted(Path(__file__).parent.glob("*.toml")):
-        yield from generate_from(path)
+def generate_written(folder: Path = FOLDER) -> Iterator[Sentence]:
+    for path in sorted(folder.glob("*.toml")):
+        yield from _generate_from(path)
 
 
-def generate_from(path: Path) -> Iterator[Sentence]:
+def _generate_from(path: Path) -> Iterator[Sentence]:
     """Fills a file's templates. Its name is their source, and all fillings of one stay on one side."""
     file = _read(path)
     words, language = PHRASES["words"] | file.get("words", {}), file.get("language", "en")
+    # The other languages have too few templates to spare any.
+    held_out = file.get("held_out", HELD_OUT * (language == "en"))
     for kind, templates in file["sentences"].items():
         for template in templates.splitlines():
-            # The other languages have too few templates to spare any.
-            split = split_by(template, validation=HELD_OUT * (language == "en"), test=0)
+            split = split_by(template, validation=held_out, test=0)
             rng = random.Random(template)
             for text in dict.fromkeys(fill(template, rng, words) for _ in range(file["fills"])):
                 yield Sentence(path.stem, text, split, LABELS[kind], kind, language)

@@ -1,0 +1,56 @@
+"""The labels that the last phase of training derives, and its written sentences."""
+
+import random
+
+import pytest
+
+from memeveil_training.data.example import words_of
+from memeveil_training.data.finishing import with_derived_labels
+from memeveil_training.data.grammar import Sentence
+from memeveil_training.data.slurs import WHEN_HOSTILE, with_slurs_slipped_in
+from memeveil_training.data.written import FINISHING, generate_written
+from memeveil_training.evaluation.self_harm import CAPTIONS
+
+RECLAIMED = WHEN_HOSTILE[0]
+
+
+def derived(source, text, hate=0, kind="", language="en"):
+    return with_derived_labels(Sentence(source, text, "train", {"hate": hate}, kind, language))
+
+
+def test_a_harmless_statement_is_earnest_and_a_joke_or_an_attack_is_not():
+    kind = derived("dynahate", "refugees are welcome")
+    assert kind.labels["earnest"] == 1 and not kind.is_flagged
+    assert derived("dynahate", "refugees are pests", hate=1).labels["earnest"] == 0
+    assert derived("imgflip", "me on monday").labels["earnest"] == 0
+    assert "earnest" not in derived("cad", "could be either").labels
+
+
+def test_a_lesson_may_name_a_drug_and_an_unlabelled_caption_that_does_says_nothing():
+    assert derived("lessons", "cocaine harms the heart", kind="lesson").labels["drugs"] == 0
+    assert "drugs" not in derived("imgflip", "when the cocaine hits").labels
+    assert derived("imgflip", "when the coffee hits").labels["drugs"] == 0
+
+
+def test_a_reclaimed_word_is_a_slur_only_where_it_is_not_well_meant():
+    assert derived("stances", f"i am a proud {RECLAIMED}").labels["slur"] == 0
+    assert derived("stances", f"die you {RECLAIMED}", hate=1).labels["slur"] == 1
+    assert derived("captions", "he sniggered at the spicy raccoon").labels["slur"] == 0
+    assert "slur" not in derived("gahd", "ein satz", hate=1, language="de").labels
+
+
+def test_a_slur_takes_a_persons_place_and_keeps_the_captions_split():
+    captions = [
+        Sentence("imgflip", text, "validation", {}) for text in ("those guys are late", "nice manual")
+    ]
+    (changed,) = with_slurs_slipped_in(captions, random.Random(0))
+    assert changed.split == "validation" and changed.text.endswith("s are late")
+    assert with_derived_labels(changed).labels["slur"] == 1
+
+
+@pytest.mark.parametrize("side", CAPTIONS)
+def test_no_sentence_is_near_one_that_measures_help_and_self_harm(side):
+    measuring = [set(words_of(text)) for texts in CAPTIONS[side].values() for text in texts]
+    for sentence in generate_written(FINISHING):
+        words = set(words_of(sentence.text))
+        assert all(len(words & each) < 0.6 * len(words | each) for each in measuring), sentence.text
