@@ -22,7 +22,7 @@ settings.load_profile("seeded")
 LINUX_ONLY = [
     *("browser", "windows", "training", "test_pack_round_trip.py", "desktop/test_tray.py"),
     *("installer/test_family.py", "installer/test_install.py", "installer/test_personal.py"),
-    *("judge/test_layouts.py", "judge/test_unread.py"),
+    *("cli/test_moderating.py", "judge/test_judge.py", "judge/test_layouts.py", "judge/test_unread.py"),
 ]
 collect_ignore = [] if sys.platform == "linux" else LINUX_ONLY
 
