@@ -88,12 +88,20 @@ const controls = new (class {
    */
   #carrierIn(scope) {
     if (!scope) return undefined;
+    const isFree = (/** @type {Element} */ element) => !shadows.isPages(element) && isUsable(element);
     const isPlain = (/** @type {Element} */ element) =>
-      element.childElementCount === 0 && Boolean(element.textContent?.trim()) && isUsable(element);
-    const plain = this.#lastPlain && scope.contains(this.#lastPlain) && isPlain(this.#lastPlain);
-    if (!plain) this.#lastPlain = [...scope.querySelectorAll("p, div, span")].findLast(isPlain);
+      element.childElementCount === 0 && Boolean(element.textContent?.trim()) && isFree(element);
+    if (this.#lastPlain && scope.contains(this.#lastPlain) && isPlain(this.#lastPlain))
+      return this.#lastPlain;
+    const candidates = [...scope.querySelectorAll("p, div, span")];
+    this.#lastPlain = candidates.findLast(isPlain);
+    if (this.#lastPlain) return this.#lastPlain;
+    // An empty one may be waiting for a root from the page.
+    const isBeside = (/** @type {Element} */ element) =>
+      element.hasChildNodes() && !hasPlugin(element) && isFree(element);
+    const beside = hasPlugin(scope) ? candidates.findLast(isBeside) : undefined;
     return (
-      this.#lastPlain ??
+      beside ??
       [scope, document.body].find((element) => isHtml(element) && PLAIN_SHADOW_HOSTS.test(element.localName))
     );
   }

@@ -9,6 +9,14 @@ const shadows = new (class {
   /** In Chromium, veil.css reaches shadow roots only once it has been asked for. */
   #isSheetAsked = IN_FIREFOX;
 
+  /** @type {WeakSet<Element>} */
+  #provided = new WeakSet();
+
+  /** @param {Element} host Whether it has a root that the page made. */
+  isPages(host) {
+    return this.#roots.has(host) && !this.#provided.has(host);
+  }
+
   /** @param {Element} host */
   known(host) {
     return this.#roots.get(host);
@@ -44,13 +52,14 @@ const shadows = new (class {
       if (!root) {
         root = host.attachShadow({ mode: "closed" });
         root.append(createElement("slot"));
+        this.#provided.add(host);
         this.#roots.set(host, root);
         // Its pseudo-elements are made anew, without their veils.
         scanner.scan(host, DESCENDANTS);
       }
       return root;
     };
-    if (this.#roots.has(host) || !host.querySelector("object, embed")) return make();
+    if (this.#roots.has(host) || !hasPlugin(host)) return make();
     // Chromium loads these again, and holds them to the extension's CSP if its script lays the page out next.
     setTimeout(() => make() && window.requestAnimationFrame(onReady));
     return undefined;
@@ -66,3 +75,6 @@ const shadows = new (class {
     return isHtml(host) && !backgroundPort.orphaned ? dom.openOrClosedShadowRoot(host) : null;
   }
 })();
+
+/** @param {Element} element */
+const hasPlugin = (element) => Boolean(element.querySelector("object, embed"));

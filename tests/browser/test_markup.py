@@ -119,3 +119,14 @@ def test_an_editor_sends_the_same_message(browser, web, load, editor):
     filtered = written("blocked")
     browser.set(paused=True)
     assert filtered == written("sharp") and "Hello, and for your report" in filtered
+
+
+def test_the_controls_do_not_reload_an_embedded_document(daemon, browser, web):
+    inner = web.page("<script>parent.loads = (parent.loads ?? 0) + 1</script>")
+    daemon.hold()
+    browser.visit(f'<embed src="{inner}"><div>{browser.image(Meme(True))}</div>')
+    until(lambda: browser.run("return window.loads"), 1)
+    daemon.release()
+    until(browser.chips)
+    browser.pass_frames(30)
+    assert browser.run("return loads") == 1
