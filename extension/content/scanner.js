@@ -8,6 +8,7 @@ const DESCENDANTS = 2;
 /** Also looks for shadow roots, and into what is not displayed. */
 const NEW_TREE = 3;
 
+const COMING_FRAMES = 10;
 const IDLE_SLICE_MS = 6;
 const IDLE_PATIENCE_MS = 500;
 const UNRENDERED = new Set(["head", "script", "style", "template", "br", "option", "memeveil-controls"]);
@@ -31,6 +32,15 @@ const scanner = new (class {
     if (!element) return;
     this.#note(this.#urgent, element, reach);
     beforePaint(this.#scanUrgent);
+  }
+
+  /**
+   * For a change that the browser finishes in a later frame, with no event.
+   * @param {Element} element
+   */
+  scanComingFrames(element, frames = COMING_FRAMES) {
+    this.scan(element, NEARBY_DESCENDANTS);
+    if (frames > 0) window.requestAnimationFrame(() => this.scanComingFrames(element, frames - 1));
   }
 
   /** After a scroll, what was far away may be on the screen. */

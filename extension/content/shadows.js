@@ -53,6 +53,8 @@ const shadows = new (class {
         root = host.attachShadow({ mode: "closed" });
         root.append(createElement("slot"));
         this.#provided.add(host);
+        // Chromium takes `:hover` from all that is in it, and gives it back unannounced.
+        if (host.childElementCount > 0) scanner.scanComingFrames(host);
         this.#roots.set(host, root);
         // Its pseudo-elements are made anew, without their veils.
         scanner.scan(host, DESCENDANTS);

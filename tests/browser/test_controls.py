@@ -50,7 +50,10 @@ def test_the_shortcut_moves_from_veil_to_veil(browser):
     browser.hover_for_real(900, 600)
     browser.screen.xdotool("click", 1)
     for focused in (["Reveal", None], [None, "Reveal"]):
+        browser.run("window.released = false; onkeyup = () => (window.released = true)")
         browser.press_keys("alt+shift+m")
+        # Inspecting brings another window forward, which would get keys that are still on their way.
+        until(lambda: browser.run("return released"))
         until(lambda: [chip["focused"] for chip in browser.chips()], focused)
 
 
