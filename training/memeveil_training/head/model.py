@@ -8,7 +8,6 @@ import torch
 from torch import Tensor, nn
 
 from memeveil.models.manifest import TOPICS_OUTPUT, Output, Stage
-from memeveil_training.data.grammar import EXCUSES
 from memeveil_training.data.texts import TEXT_LABELS
 from memeveil_training.export.graph import export_graph
 from memeveil_training.head.probes import Probes
@@ -37,6 +36,8 @@ IMAGERY_EXCUSE, WORDS_EXCUSE, ATTACK_EXCUSE = 12.0, 4.0, 2.0
 NO_MEME_DISCOUNT, COVER_DISCOUNT = 2.0, 3.0
 # A slur is `offensive` at a preset that lets plain swearing by.
 SLUR_BONUS = 2.5
+# In log-odds: words count as earnest from here on. A joke lies far below it.
+EARNEST_FROM = -2.0
 # Harm-C's pictures mostly teach who is a politician. So the picture moves `harmful` only this far either way,
 # from log-odds that rise with the words' rudeness.
 MOST_FROM_MOCKERY, POLITE, RUDE_FROM, RUDENESS_WEIGHT = 4.0, -4.0, 0.5, 1.0
@@ -44,6 +45,10 @@ MOST_FROM_MOCKERY, POLITE, RUDE_FROM, RUDENESS_WEIGHT = 4.0, -4.0, 0.5, 1.0
 
 def _said(logits: Tensor, labels: Iterable[str]) -> Tensor:
     return torch.stack([logits[:, TEXT_LABELS.index(label)] for label in labels], dim=1)
+
+
+def _is_jest(logits: Tensor) -> Tensor:
+    return (EARNEST_FROM - _said(logits, ["earnest"])[:, 0]).sigmoid()
 
 
 class Line(nn.Module):
@@ -69,7 +74,7 @@ class Head(nn.Module):
         return self._categories(picture, logits).sigmoid(), self._topics(picture, logits).sigmoid()
 
     def _categories(self, picture: Tensor, logits: Tensor) -> Tensor:
-        is_earnest, is_lesson = _said(logits, EXCUSES).sigmoid().unbind(1)
+        is_lesson = _said(logits, ["lesson"])[:, 0].sigmoid()
         as_a_title = COVER_DISCOUNT * self.cover(picture).sigmoid()
         hate, bullying = (
             _said(logits, ("hate", "bullying")).T - as_a_title - ATTACK_EXCUSE * is_lesson
@@ -80,7 +85,7 @@ class Head(nn.Module):
             (self.sights[name](picture) - start).relu() for name, start in SYMBOLS_FROM.items()
         )
         # The tower also takes a group's name for a caricature of it.
-        shown = SYMBOLS_WEIGHT * (1 - is_lesson) * torch.maximum(emblems, (1 - is_earnest) * symbols)
+        shown = SYMBOLS_WEIGHT * (1 - is_lesson) * torch.maximum(emblems, _is_jest(logits) * symbols)
         shown = shown + self._genre("bigoted", picture, logits)
         rudeness = (torch.stack([hate, bullying, swearing]).amax(dim=0) - RUDE_FROM).relu()
         mockery = MOST_FROM_MOCKERY * (self.harmful(picture) / MOST_FROM_MOCKERY).tanh()
@@ -112,7 +117,7 @@ class Head(nn.Module):
         """
         look: Tensor = self.sights[name](picture) + EDGY_SHARE * self.sights["edgy"](picture)
         added = (GENRE_WEIGHT * (look - GENRE_FROM)).clamp(0.0, MOST_FROM_GENRE)
-        return self.meme(picture).sigmoid() * (-_said(logits, ["earnest"])[:, 0]).sigmoid() * added
+        return torch.sigmoid(self.meme(picture)) * _is_jest(logits) * added
 
 
 def export_head(head: Head, folder: Path) -> Stage:
