@@ -10,6 +10,7 @@ from pathlib import Path
 from memeveil_training.data.example import Split
 
 PHRASES = tomllib.loads((Path(__file__).parent / "phrases.toml").read_text(encoding="utf-8"))
+SLOT = re.compile(r"\{(\w+)\}")
 # Labels that speak for a sentence: it is harmless and no joke; it teaches, reports or offers help.
 EXCUSES = ("earnest", "lesson")
 
@@ -32,5 +33,6 @@ def fill(template: str, rng: random.Random, words: Mapping[str, list[str]] = PHR
     """Replaces each (one|of|these) by one of its choices, and each {name} by one of those words."""
     while choice := re.search(r"\(([^()]*\|[^()]*)\)", template):
         template = template[: choice.start()] + rng.choice(choice[1].split("|")) + template[choice.end() :]
-    text = re.sub(r"\{(\w+)\}", lambda slot: rng.choice(words[slot[1]]), template)
-    return re.sub(r" (?=[,.:] )", "", " ".join(text.split()))
+    while SLOT.search(template):  # A word may have slots of its own.
+        template = SLOT.sub(lambda slot: rng.choice(words[slot[1]]), template)
+    return re.sub(r" (?=[,.:] )", "", " ".join(template.split()))
