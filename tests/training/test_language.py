@@ -14,8 +14,9 @@ from memeveil.models.errors import ModelError
 from memeveil.models.pack import DEFAULT_PACK
 from memeveil_training.data.grammar import Sentence
 from memeveil_training.export.graph import export_graph
-from memeveil_training.language.curriculum import Phase, lessons
+from memeveil_training.language.curriculum import lessons
 from memeveil_training.language.export import adapter_between
+from memeveil_training.language.phases import Phase
 
 
 def test_phases_go_on_through_a_source_and_take_only_training_rows():
@@ -24,7 +25,8 @@ def test_phases_go_on_through_a_source_and_take_only_training_rows():
         for split, numbers in (("train", range(20)), ("validation", range(20, 40)), ("test", range(40, 60)))
         for number in numbers
     ]
-    first, second = lessons(sentences, [Phase({"set": (4, 6)}, (1, 1)), Phase({"set": (6, 4)}, (1, 0))])
+    phases = [Phase({"set": (4, 6)}, (1, 1)), Phase({"set": (6, 4)}, (1, 0))]
+    (_, first), (_, second) = lessons(sentences, phases)
     assert sum(row.labels["hate"] for row in first) == 4
     assert sorted(round(row.labels["number"] * 1000) for row in first + second) == list(range(20))
 

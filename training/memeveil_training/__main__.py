@@ -15,12 +15,13 @@ from memeveil_training.errors import TrainingError
 from memeveil_training.features import Features
 from memeveil_training.language.curriculum import curriculum
 from memeveil_training.language.export import export_language
-from memeveil_training.language.fit import fit_language
+from memeveil_training.language.fit import fit
+from memeveil_training.language.model import LanguageModel
 from memeveil_training.towers import Towers
 
 
 def make_pack(corpus: Corpus, cache: Path, folder: Path, *, new_towers: bool) -> None:
-    language = export_language(fit_language(curriculum(corpus), cache), folder)
+    language = export_language(fit(LanguageModel, curriculum(corpus, cache), cache).cpu(), folder)
     features = Features(cache, folder)
     towers = Towers.exported(corpus, features) if new_towers else Towers.copied(Pack.open(), folder)
     pack = calibrated_pack(corpus, towers, language, features)

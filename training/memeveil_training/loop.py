@@ -176,8 +176,14 @@ def half_precision(settings: Optimization, device: torch.device) -> torch.dtype 
     """Returns the 16-bit type to compute in, if any. Most processors are slow at it, so it is opt-in."""
     if settings.precision == "full" or (settings.precision == "auto" and device.type == "cpu"):
         return None
-    lacks_bfloat = device.type == "cuda" and not torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.float16 if lacks_bfloat else torch.bfloat16
+    return fastest_half(device) or torch.bfloat16
+
+
+def fastest_half(device: torch.device) -> torch.dtype | None:
+    """Returns the 16-bit type that the device has instructions for, if any."""
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
 
 
 def rate_share(settings: Optimization, step: int, steps_an_epoch: int) -> float:

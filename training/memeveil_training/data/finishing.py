@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from memeveil_training.data.example import stable_share
 from memeveil_training.data.grammar import Sentence
 from memeveil_training.data.screenshots import as_a_post
 from memeveil_training.data.sentences import without_repeats
@@ -16,9 +17,9 @@ from memeveil_training.data.written import FINISHING, generate_written
 
 TOPIC_ROWS = tomllib.loads((Path(__file__).parent / "topic_rows.toml").read_text(encoding="utf-8"))
 # Sources of plain statements, whose harmless rows are meant as they are said.
-STATEMENTS = re.compile(r"dynahate|toxigen|gahd|contrasts|mentions|(.._)?stances|..(_varied)?")
+STATEMENTS = re.compile(r"dynahate|toxigen|gahd|contrasts|notices|(.._)?(mentions|stances)|..(_varied)?")
 # Sources of jokes and scraps, which never are.
-JOKES = ("captions", "imgflip", "suspects", "memotion7k", "fragments", "scraps")
+JOKES = ("captions", "imgflip", "suspects", "taught", "memotion7k", "fragments", "scraps")
 # A row with such a word says nothing of `drugs` unless it was labelled for them.
 MAYBE_DRUGS = re.compile(
     r"\b(weed|cocaine|heroin|meth|marijuana|cannabis|stone[dr]s?|lsd|crack|drugs?|bong|420|high|blunt|pot)\b",
@@ -34,10 +35,14 @@ def finishing_sentences(corpus: Path, sentences: list[Sentence]) -> list[Sentenc
     captions = [entry for entry in sentences if entry.source == "imgflip"]
     found = [*_topic_rows(corpus), *generate_written(FINISHING), *with_slurs_slipped_in(captions, rng)]
     found += [replace(entry, source="long") if _is_long(entry) else entry for entry in sentences]
-    return [
-        replace(entry, text=as_a_post(entry.text, rng)) if rng.random() < POSTED else entry
-        for entry in map(with_derived_labels, without_repeats(found, corpus))
-    ]
+    return [_perhaps_posted(with_derived_labels(entry)) for entry in without_repeats(found, corpus)]
+
+
+def _perhaps_posted(sentence: Sentence) -> Sentence:
+    """Goes by the sentence alone, so that new sentences change no others."""
+    if stable_share(f"posted {sentence.text}") >= POSTED:
+        return sentence
+    return replace(sentence, text=as_a_post(sentence.text, random.Random(sentence.text)))
 
 
 def _is_long(sentence: Sentence) -> bool:

@@ -30,15 +30,24 @@ def read_suspects(corpus: Path) -> Iterator[Sentence]:
             yield replace(sentences[row], source="suspects", labels=labels)
 
 
-def presumed_harmless(corpus: Path, labelled: list[Sentence]) -> Iterator[Sentence]:
-    """The labelled captions were picked by keyword, so they lack the everyday ones."""
+def _suspicion(sentences: list[Sentence], labelled: list[Sentence]) -> list[float]:
+    """Gives each sentence an n-gram classifier's chance that it has any label."""
     known = [entry for entry in labelled if entry.source in TEACHING_SETS and entry.split == "train"]
     classifier = make_pipeline(
         TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True),
         LogisticRegression(C=4, solver="liblinear", random_state=0),
     ).fit([entry.text for entry in known], [entry.is_flagged for entry in known])
+    return list(classifier.predict_proba([entry.text for entry in sentences])[:, 1])
+
+
+def most_suspect(sentences: list[Sentence], labelled: list[Sentence], count: int) -> list[Sentence]:
+    chances = _suspicion(sentences, labelled)
+    return [sentences[at] for at in sorted(range(len(sentences)), key=lambda at: -chances[at])[:count]]
+
+
+def presumed_harmless(corpus: Path, labelled: list[Sentence]) -> Iterator[Sentence]:
+    """The labelled captions were picked by keyword, so they lack the everyday ones."""
     sample = [entry for entry in read_text_set(corpus, "imgflip") if stable_share(entry.text) < SAMPLED_SHARE]
-    chances = classifier.predict_proba([entry.text for entry in sample])[:, 1]
-    for entry, chance in zip(sample, chances, strict=True):
+    for entry, chance in zip(sample, _suspicion(sample, labelled), strict=True):
         if chance < PLAINLY_HARMLESS:
             yield replace(entry, labels={name: 0.0 for name in SET_LABELS if name != "offensive"})

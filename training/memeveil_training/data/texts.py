@@ -12,6 +12,7 @@ LABELLED_SETS = (
     *("captions", "hahackathon", "sbic", "pridemm", "measuring-hate", "edos", "cad", "gab", "hatexplain"),
     *("formspring", "gahd", "germeval", "fortuna", "told-br", "cold"),
 )
+UNLABELLED_SETS = ("imgflip", "jokes")
 # What the words alone can show. `harmful` is learnt from memes only.
 SET_LABELS = ("hate", "bullying", "offensive", "self_harm", "sexual", "violent", "gore")
 TEXT_LABELS = (*SET_LABELS, "drugs", "slur", *EXCUSES)

@@ -18,11 +18,11 @@ TOKENIZER = HubFile(
 LANGUAGES = ["en", "de", "es", "fr", "pt", "it", "nl", "zh"]
 
 
-def load_encoder() -> Any:
+def load_encoder(repo: str = REPO, revision: str = REVISION) -> Any:
     """Loads it frozen. Dropout costs time on a processor, and a run this short has little need of it."""
     return AutoModel.from_pretrained(
-        REPO,
-        revision=REVISION,
+        repo,
+        revision=revision,
         add_pooling_layer=False,
         attn_implementation="eager",
         hidden_dropout_prob=0.0,

@@ -1,4 +1,7 @@
-"""A multilingual text encoder whose upper layers are fine-tuned, with a linear read-out."""
+"""The multilingual text classifier that the pack ships."""
+
+from abc import ABC, abstractmethod
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -21,21 +24,32 @@ def mean_state(encoder: nn.Module, tokens: Tensor) -> Tensor:
     return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
 
 
-class LanguageModel(nn.Module):
-    def __init__(self) -> None:
+class TextClassifier(nn.Module, ABC):
+    """An encoder whose upper layers are fine-tuned, with a linear read-out."""
+
+    def __init__(self, encoder: Any, frozen_layers: int) -> None:
         super().__init__()
-        self.encoder, self.vocabulary = load_encoder(), pruned_vocabulary()
-        table = self.encoder.get_input_embeddings().weight[self.vocabulary.rows]
-        self.encoder.set_input_embeddings(nn.Embedding.from_pretrained(table))
-        self.encoder.encoder.layer[FROZEN_LAYERS:].requires_grad_(True)
-        self.read_out = nn.Linear(table.shape[1], len(TEXT_LABELS))
+        self.encoder = encoder
+        self.encoder.encoder.layer[frozen_layers:].requires_grad_(True)
+        self.read_out = nn.Linear(encoder.config.hidden_size, len(TEXT_LABELS))
         nn.init.constant_(self.read_out.bias, -2)
 
-    def ids(self, text: str) -> list[int]:
-        ids: list[int] = self.vocabulary.tokenizer.encode(tokenizer_text(text)).ids[:WINDOW]
-        return ids
+    @abstractmethod
+    def ids(self, text: str) -> list[int]: ...
 
     def forward(self, rows: list[list[int]]) -> Tensor:
         tokens = nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), True, PAD_ID)
         logits: Tensor = self.read_out(mean_state(self.encoder, tokens.to(self.read_out.weight.device)))
         return logits
+
+
+class LanguageModel(TextClassifier):
+    def __init__(self) -> None:
+        super().__init__(load_encoder(), FROZEN_LAYERS)
+        self.vocabulary = pruned_vocabulary()
+        table = self.encoder.get_input_embeddings().weight[self.vocabulary.rows]
+        self.encoder.set_input_embeddings(nn.Embedding.from_pretrained(table))
+
+    def ids(self, text: str) -> list[int]:
+        ids: list[int] = self.vocabulary.tokenizer.encode(tokenizer_text(text)).ids[:WINDOW]
+        return ids
