@@ -3,7 +3,7 @@
 import { download } from "./download.js";
 import { Failure } from "./messages.js";
 import { fileFromArchive } from "./page-archive.js";
-import { responseTo } from "./responses.js";
+import { responseHeard, responseTo } from "./responses.js";
 import { isStill } from "./stills.js";
 
 // Area, not the longer side, so that a tall comic stays readable.
@@ -40,6 +40,7 @@ export async function filesOf(material, requester, limits, signal) {
  * @param {AbortSignal} signal
  */
 async function fileShown({ url, mayShare }, { asker, place }, maxBytes, signal) {
+  await responseHeard(url);
   const shown = responseTo(url);
   // The frame can take that one from the page's cache.
   if (mayShare && shown?.isShared && shown.isRepeatable && shown.identity.size) throw new Failure("shared");

@@ -9,7 +9,7 @@ import { Failure, outcomeOf } from "./messages.js";
 import { canShowUnchecked, modeFor } from "./mode.js";
 import { withPin } from "./pin.js";
 import { RecentMap } from "./recent-map.js";
-import { responseTo } from "./responses.js";
+import { responseHeard, responseTo } from "./responses.js";
 import { pictureRulesOf } from "./sheets.js";
 import { framesOfCopy } from "./video-copies.js";
 import { categoryLabel } from "./wording.js";
@@ -145,6 +145,7 @@ export class Frame {
       case "show-unchecked":
         return canShowUnchecked() && showUncheckedUntilBack();
       case "is-repeatable":
+        await responseHeard(request.url);
         return isRepeatable(request.url);
       case "picture-rules":
         return pictureRulesOf(request.url, this.#asker, signal);

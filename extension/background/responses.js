@@ -19,6 +19,10 @@ import { IS_FIREFOX } from "./platform.js";
 
 /** @typedef {{size: string | null, tag: string | null}} Identity */
 
+// Firefox batches them for up to 250 ms (ConduitsParent.sys.mjs). An image from its memory has none.
+const NEWS_PATIENCE_MS = 600;
+const NEWS_POLL_MS = 20;
+
 /** @type {RecentMap<string, PageResponse>} */
 const responses = new RecentMap(2000);
 /** @type {RecentMap<string, string>} By host name. */
@@ -33,6 +37,16 @@ export const withoutFragment = (url) => url.split("#")[0];
 
 /** @param {string} url */
 export const responseTo = (url) => responses.get(withoutFragment(url));
+
+/**
+ * Waits for the news of a response that the page already has. Firefox holds such events back while it is busy.
+ * @param {string} url
+ */
+export async function responseHeard(url) {
+  if (!IS_FIREFOX || !url.startsWith("http")) return;
+  for (let waited = 0; !responseTo(url) && waited < NEWS_PATIENCE_MS; waited += NEWS_POLL_MS)
+    await new Promise((resolve) => setTimeout(resolve, NEWS_POLL_MS));
+}
 
 /** @param {URL} page */
 export const addressOf = (page) => addresses.get(page.hostname);

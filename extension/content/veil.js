@@ -95,6 +95,16 @@ const HAS_TAKEN = {
   listStyleImage: (computed) => computed === "none",
 };
 
+/** @param {Element} element A transition may start from the veil's own blur, and fade it away. */
+const isFilterMoving = (element) =>
+  element
+    .getAnimations()
+    .some(
+      ({ playState, effect }) =>
+        playState === "running" &&
+        /** @type {KeyframeEffect} */ (effect).getKeyframes().some((frame) => "filter" in frame),
+    );
+
 class Veil {
   /** @type {Animation | undefined} */
   #animation;
@@ -129,7 +139,7 @@ class Veil {
   }
 
   /**
-   * Lists the properties that the page holds with `!important`, which outranks an animation.
+   * Lists the properties that the page holds against it: with `!important`, or with a filter in motion.
    * @param {Element} element
    * @param {string | null} pseudo
    */
@@ -138,7 +148,11 @@ class Veil {
     if (needed.length === 0) return [];
     const style = /** @type {any} */ (getComputedStyle(element, pseudo));
     return needed
-      .filter(([name, value]) => style[name] && !HAS_TAKEN[name](style[name], value))
+      .filter(
+        ([name, value]) =>
+          (style[name] && !HAS_TAKEN[name](style[name], value)) ||
+          (name === "filter" && isFilterMoving(element)),
+      )
       .map(([name]) => name);
   }
 

@@ -15,7 +15,7 @@ const PLAY_EVENTS = ["play", "playing", "enterpictureinpicture"];
 // Each changes which selectors match without changing the document.
 const STATE_EVENTS = ["pointerenter", "pointerleave", "focusin", "focusout", "beforetoggle"];
 const MOTION_EVENTS = ["transitionrun", "transitionend", "animationend"];
-const SHAPING_PROPERTY = /^(background-image|background-size|transform|scale)$/;
+const SHAPING_PROPERTY = /^(background-image|background-size|transform|scale|filter)$/;
 
 const SWEEP_MS = 3000;
 

@@ -226,3 +226,19 @@ def test_a_file_too_large_for_a_message_is_fetched_by_the_background(browser, we
     browser.visit(f'<img src="{web.serve(file)}" width="256">')
     browser.expect(meme, where="img")
     assert all("Why?" in chip["buttons"] for chip in browser.chips())
+
+
+def test_transitions_of_the_pages_own_filter_do_not_undo_the_blur(daemon, browser):
+    memes = [Meme(True) for _ in range(12)]
+    daemon.hold()
+    browser.visit("".join(browser.image(meme, 'style="transition: all 1s"') for meme in memes))
+    until(lambda: browser.counts()["waiting"], len(memes))
+    # Each at its own pace, so that verdicts and changes meet the transitions at every stage.
+    browser.run("""[...document.images].forEach(({ style }, index) =>
+        setInterval(() => (style.filter = style.filter ? "" : "hue-rotate(1deg)"), 200 + 110 * index))""")
+    with browser.filming() as film:
+        browser.pass_frames(45)
+        daemon.release()
+        until(lambda: browser.counts()["blocked"], len(memes))
+        browser.pass_frames(180)
+    assert film.exposure() == 0

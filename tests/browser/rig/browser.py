@@ -203,6 +203,8 @@ class Browser:
         self.screen.xdotool("click", 3)
         until(lambda: (self.pixels(beside) != before).mean() > 0.5)
         self.ui.choose_from_open_menu(title)
+        # The screen outlives this browser, and the pointer would bring up buttons on a later test's cover.
+        self.hover_for_real(self.viewport.width - 1, 0)
 
     def stop_background(self):
         self.ui.stop_background()
