@@ -100,6 +100,7 @@ def test_an_icon_is_whole_in_the_first_frame_that_has_it(browser, web):
         await icon.decode();
         await new Promise(requestAnimationFrame);
         document.body.append(icon);
+        await new Promise((resolve) => new ResizeObserver(resolve).observe(icon));
         await new Promise(requestAnimationFrame);
         const { maskImage, filter, objectPosition } = getComputedStyle(icon);
         return [maskImage, filter, objectPosition]""",
