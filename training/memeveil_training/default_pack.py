@@ -28,6 +28,8 @@ from memeveil_training.towers import Towers
 
 PASSAGES = Passages(penalty=0.4)
 CALIBRATING_SETS = ("wild", "symbols", "ordinary", "harm-c")
+# Training images too: half a percent of the validation images alone would be one image.
+CALIBRATING_ORDINARY = 1000
 # The judge needs a whole manifest before there is anything to set thresholds on.
 UNCALIBRATED = OperatingPoint(1.0, dict.fromkeys(CATEGORIES, 0.5), 0, None, {})
 # How many test images the pack's own figures are measured on, beside all of `wild`.
@@ -57,12 +59,11 @@ def calibrated_pack(corpus: Corpus, towers: Towers, language: Stage, features: F
         languages=LANGUAGES,
     )
     examples = [entry for source in CALIBRATING_SETS for entry in corpus.sample(source, "validation")]
-    # Half a percent of the validation images alone would be one image.
-    ordinary = corpus.sample("ordinary", "train", ORDINARY_IMAGES)
+    ordinary = corpus.sample("ordinary", "train", CALIBRATING_ORDINARY)
     validation = Judged.by(Pack(folder, manifest), features, [*examples, *ordinary])
     points = measured_points(category_thresholds(validation), validation)
     manifest = replace(manifest, operating_points=points, trained_topics=topic_thresholds(validation))
-    training = [*corpus.sample("harm-c", "train", HARM_C_MEMES), *ordinary]
+    training = [*corpus.sample("harm-c", "train", HARM_C_MEMES), *ordinary[:ORDINARY_IMAGES]]
     gate = fit_gate(Pack(folder, manifest), head, towers.glance, encoders, training, validation)
     return Pack(folder, replace(manifest, gate=gate))
 
