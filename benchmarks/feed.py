@@ -7,6 +7,7 @@ is real, with the tests' fast judge in place of the models, which run in another
 import argparse
 import itertools
 import json
+import math
 import tempfile
 import urllib.request
 from contextlib import ExitStack, closing
@@ -151,8 +152,8 @@ def report(name, images, off, on):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--images", type=int, default=2000)
-    images = parser.parse_args().images
+    parser.add_argument("--images", type=int, default=2000, help=f"rounded up to a multiple of {STEP}")
+    images = math.ceil(parser.parse_args().images / STEP) * STEP
     with (
         tempfile.TemporaryDirectory() as folder,
         closing(Screen(Path(folder))) as screen,
