@@ -120,7 +120,9 @@ def optimize(
                     position.step == last or time.monotonic() - saved_at >= CHECKPOINT_SECONDS
                 ):
                     state = {"optimizer": optimizer.state_dict(), "scaler": scaler.state_dict()}
-                    _save(state | {"network": _trained_state(model), "place": vars(position)}, checkpoint)
+                    save_atomically(
+                        state | {"network": _trained_state(model), "place": vars(position)}, checkpoint
+                    )
                     saved_at = time.monotonic()
     model.load_state_dict(position.best, strict=False)
     model.eval()
@@ -154,9 +156,9 @@ def _trained_state(model: nn.Module) -> dict[str, Tensor]:
     return {name: each for name, each in model.state_dict().items() if name not in frozen}
 
 
-def _save(state: dict[str, Any], checkpoint: Path) -> None:
-    torch.save(state, draft := checkpoint.with_suffix(".part"))
-    draft.replace(checkpoint)
+def save_atomically(state: dict[str, Any] | Tensor, path: Path) -> None:
+    torch.save(state, draft := path.with_suffix(".part"))
+    draft.replace(path)
 
 
 def seed_of(settings: Optimization, number: int) -> int:

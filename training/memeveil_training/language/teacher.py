@@ -15,6 +15,7 @@ from memeveil_training.data.texts import TEXT_LABELS
 from memeveil_training.language.encoder import load_encoder
 from memeveil_training.language.fit import Course, course_name, fit, predict
 from memeveil_training.language.model import WINDOW, TextClassifier
+from memeveil_training.loop import save_atomically
 
 REPO, REVISION = "sentence-transformers/all-mpnet-base-v2", "e8c3b32edf5434bc2275fc9bab85f82640a19130"
 FROZEN_LAYERS = 4
@@ -42,8 +43,7 @@ def labelled_by_teacher(course: Course, sentences: Sequence[Sentence], cache: Pa
         texts = [entry.text for entry in sentences[start : start + PART]]
         saved = cache / f"taught-{fingerprint(name, texts)}.pt"
         if not saved.exists():
-            torch.save(predict(teacher, texts).sigmoid(), draft := saved.with_suffix(".part"))
-            draft.replace(saved)
+            save_atomically(predict(teacher, texts).sigmoid(), saved)
         parts.append(torch.load(saved, weights_only=True)[:, columns].numpy())
     return [
         replace(entry, labels=dict(zip(TAUGHT, chances.tolist(), strict=True)))
