@@ -26,6 +26,8 @@ const beforePaint = (() => {
     }
     observer.disconnect();
     if (pass++ === 0) setTimeout(frameEnded);
+    // A busy browser may paint again before it runs that timer.
+    if (pass === PASSES) window.requestAnimationFrame(frameEnded);
   });
 
   function arm() {

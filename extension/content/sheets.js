@@ -142,11 +142,21 @@ const sheets = new (class {
   }
 })();
 
-/** @param {Document | ShadowRoot} root */
+/** @type {WeakMap<Document | ShadowRoot, CSSStyleSheet[]>} A root keeps one live list for good. */
+const adoptedLists = new WeakMap();
+
+/**
+ * Firefox shows adopted sheets only in the page's own view, where each read sets off page-hooks.js, and so
+ * another scan. So the list is read there once, and its sheets are taken back into this script's view.
+ * @param {Document | ShadowRoot} root
+ * @returns {CSSStyleSheet[]}
+ */
 function sheetsOf(root) {
-  // Firefox lets a content script read the adopted ones only through the page's own view.
-  const { adoptedStyleSheets } = /** @type {any} */ (root).wrappedJSObject ?? root;
-  return [...root.styleSheets, ...adoptedStyleSheets];
+  if (!IN_FIREFOX) return [...root.styleSheets, ...root.adoptedStyleSheets];
+  const { XPCNativeWrapper } = /** @type {any} */ (globalThis);
+  const adopted = adoptedLists.get(root) ?? /** @type {any} */ (root).wrappedJSObject.adoptedStyleSheets;
+  adoptedLists.set(root, adopted);
+  return [...root.styleSheets, ...Array.from(adopted, (sheet) => XPCNativeWrapper(sheet))];
 }
 
 /**

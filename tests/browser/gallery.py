@@ -190,6 +190,7 @@ LATER = {
         "backgroundByEditedRule",
         "backgroundByLinkedSheet",
         "backgroundByDistantSelector",
+        "backgroundByAdoptedSelector",
         "backgroundBySiblingSelector",
         "backgroundByForeignSelector",
         "lateShadow",

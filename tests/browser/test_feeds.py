@@ -77,8 +77,6 @@ def test_a_judged_image_shows_in_the_next_frame_with_no_daemon(daemon, browser):
         await image.decode();
         await new Promise(requestAnimationFrame);
         document.body.append(image);
-        // The frame that lays it out, which in a busy Firefox is not always this one.
-        await new Promise((resolve) => new ResizeObserver(resolve).observe(image));
         await new Promise(requestAnimationFrame);
         const { maskImage, objectPosition } = getComputedStyle(image);
         return [maskImage, objectPosition]""")

@@ -100,7 +100,6 @@ def test_an_icon_is_whole_in_the_first_frame_that_has_it(browser, web):
         await icon.decode();
         await new Promise(requestAnimationFrame);
         document.body.append(icon);
-        await new Promise((resolve) => new ResizeObserver(resolve).observe(icon));
         await new Promise(requestAnimationFrame);
         const { maskImage, filter, objectPosition } = getComputedStyle(icon);
         return [maskImage, filter, objectPosition]""",
@@ -184,6 +183,32 @@ def test_images_added_in_a_resize_callback_raise_no_error(browser):
     browser.run(f"new ResizeObserver(() => {add}).observe(deep)", browser.image(meme))
     browser.expect(meme)
     assert browser.run("return errors") == []
+
+
+def test_the_filter_does_not_set_off_its_own_hooks(browser):
+    """Each report of a hook has the page scanned, and a scan that caused one would never end."""
+    memes = Meme(False), Meme(True)
+    browser.show(*memes)
+    browser.run("""
+        const sheet = new CSSStyleSheet();
+        sheet.replaceSync("b:has(.on) { background: url(/none.png) }");
+        const root = document.body.appendChild(document.createElement("div")).attachShadow({ mode: "open" });
+        window.inner = root.appendChild(document.createElement("b"));
+        root.adoptedStyleSheets = document.adoptedStyleSheets = [sheet];""")
+    for meme in memes:
+        browser.expect(meme)
+    browser.run("inner.className = 'first'")  # A root's first change may be reported, in Firefox.
+    browser.pass_frames()
+    reports = browser.run("""
+        const reports = [];
+        for (const type of ["memeveil-restyle", "memeveil-shadow", "memeveil-drawn"])
+            document.addEventListener(type, () => reports.push(type), true);
+        for (let frame = 0; frame < 10; frame++) {
+            document.body.className = inner.className = `frame${frame}`;
+            await new Promise(requestAnimationFrame);
+        }
+        return reports""")
+    assert reports == []
 
 
 def test_hooked_methods_behave_as_before(browser):

@@ -152,6 +152,13 @@ const LATER = {
     cell.append(create("div"), create("style", { textContent }), create("b"));
     return () => cell.lastChild.classList.add("on");
   },
+  backgroundByAdoptedSelector(cell, plain, src) {
+    cell.append(create("div"), create("b"));
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(rule(`#${cell.id}:has(b.on) > div`, src));
+    document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+    return () => cell.lastChild.classList.add("on");
+  },
   backgroundBySiblingSelector(cell, plain, src) {
     const textContent = rule(`#${cell.id} > .on ~ div`, src);
     cell.append(create("b"), create("i"), create("div"), create("style", { textContent }));
