@@ -10,8 +10,13 @@ from memeveil_training.gate import COVERED, Estimator
 class Head(torch.nn.Module):
     """Like the real one, it ignores a picture until something in it stands out."""
 
+    slopes = torch.tensor([[0.6, -0.8], [0.8, 0.6]])
+
     def forward(self, picture, logits):
-        return (logits + 4 * (picture[:, :1] - 2).relu()).sigmoid(), (logits + picture[:, 1:2]).sigmoid()
+        return self.of_projection(picture @ self.slopes, logits)
+
+    def of_projection(self, seen, logits):
+        return (logits + 4 * (seen[:, :1] - 2).relu()).sigmoid(), (logits + seen[:, 1:2]).sigmoid()
 
 
 @pytest.mark.parametrize(("spread", "least", "most"), [(1, COVERED - 0.02, COVERED + 0.008), (2, 0.999, 1)])
@@ -22,7 +27,9 @@ def test_ceilings_are_above_nearly_all_true_scores(spread, least, most):
     covered = []
     for glance in glances:
         *_, ceilings, _picture = model(glance, logits)
-        true = torch.cat(Head()(glance + torch.tensor(rng.normal(0.5, 1, size=(1, 2))), logits), dim=1)
+        true = torch.cat(
+            Head()(glance + torch.tensor(rng.normal(0.5, 1, size=(1, 2))).float(), logits), dim=1
+        )
         covered.append((true <= ceilings + 1e-6).numpy())
     by_window_and_score = np.mean(covered, axis=0)
     assert by_window_and_score.min() >= least and by_window_and_score[0, 1] <= most

@@ -16,9 +16,11 @@ from memeveil.models.manifest import CEILINGS_OUTPUT, EMBEDDING_OUTPUT, TOPICS_O
 from memeveil.models.pack import Pack
 from memeveil.policy.profile import PRESETS
 from memeveil_training.data.example import Example, stable_share
+from memeveil_training.data.texts import TEXT_LABELS
 from memeveil_training.encoders import Encoders
 from memeveil_training.export.graph import export_graph
 from memeveil_training.features import Features, side_by_side
+from memeveil_training.head.model import Head
 from memeveil_training.judged import Judged
 
 # How many real errors of the glance are tried on each image, and the share of them that a ceiling is above.
@@ -32,27 +34,31 @@ TOPIC_MARGIN = 3.5
 
 
 class Estimator(nn.Module):
-    """Wraps a head that takes a picture's embedding and outputs of the language model, row by row."""
+    """Scores a glance with the head, alone and with each of the errors that it may have."""
 
-    def __init__(self, head: nn.Module, errors: np.ndarray, spread: float) -> None:
+    def __init__(self, head: Head, errors: np.ndarray, spread: float) -> None:
         """`errors` has a row for each of some images: its true embedding, less its glance."""
         super().__init__()
         self.head, self.rank = head, round(len(errors) * (1 - COVERED)) + 1
         self.shift = nn.Buffer(torch.tensor(errors.mean(axis=0), dtype=torch.float32))
-        self.errors = nn.Buffer(torch.tensor(spread * (errors - errors.mean(axis=0)), dtype=torch.float32))
+        widened = torch.tensor(spread * (errors - errors.mean(axis=0)), dtype=torch.float32)
+        # Projected here, once, and not for each passage of each image.
+        self.errors = nn.Buffer(widened @ head.slopes)
 
-    def forward(self, glance: Tensor, *words: Tensor) -> tuple[Tensor, ...]:
+    def forward(self, glance: Tensor, logits: Tensor) -> tuple[Tensor, ...]:
         """Gives guesses for categories and topics, and ceilings, with a row for each caption window."""
-        picture, windows, tries = glance + self.shift, words[0].shape[0], len(self.errors)
-        pictures = (picture + self.errors).repeat(windows, 1)
-        tried = self.head(pictures, *(each[:, None].expand(-1, tries, -1).flatten(0, 1) for each in words))
+        picture, windows, tries = glance + self.shift, logits.shape[0], len(self.errors)
+        projection = picture @ self.head.slopes
+        tried = self.head.of_projection(
+            (projection + self.errors).repeat(windows, 1), logits[:, None].expand(-1, tries, -1).flatten(0, 1)
+        )
         ceilings = torch.cat(tried, dim=1).unflatten(0, (windows, tries)).topk(self.rank, dim=1).values[:, -1]
-        return *self.head(picture, *words), ceilings, picture
+        return *self.head.of_projection(projection, logits), ceilings, picture
 
 
 def fit_gate(
     pack: Pack,
-    head: nn.Module,
+    head: Head,
     glance: Stage,
     encoders: Encoders,
     training: list[Example],
@@ -62,15 +68,9 @@ def fit_gate(
     features, manifest = encoders.features, pack.manifest
     usual = sorted(training, key=lambda entry: stable_share(entry.path.name))[:ERRORS]
     errors = encoders.pictures(usual) - features.of_pictures(glance, [entry.path for entry in usual])
-    reads = {
-        name: feed
-        for name, feed in [*manifest.stage_for("scores").inputs.items()][1:]
-        if isinstance(feed, Output)
-    }
-    sample = {"glance": torch.zeros(1, errors.shape[1])} | {
-        name: torch.tensor(encoders.words(["one", "two"], feed.output or "")) for name, feed in reads.items()
-    }
-    shapes = [None, tuple({0: torch.export.Dim("windows", min=1)} for _ in reads)]
+    reads = {"glance": Output(glance.name), "logits": manifest.stage_for("scores").inputs["logits"]}
+    sample = {"glance": torch.zeros(1, errors.shape[1]), "logits": torch.zeros(2, len(TEXT_LABELS))}
+    shapes = [None, {0: torch.export.Dim("windows", min=1)}]
     settings = [*(pack.thresholds(rate) for rate in PRESETS.values()), manifest.trained_topics]
     names = [*manifest.categories, *manifest.trained_topics]
     scores = dict(zip(names, np.column_stack([validation.categories, validation.topics]).T, strict=True))
@@ -87,7 +87,7 @@ def fit_gate(
         outputs = "scores", TOPICS_OUTPUT, CEILINGS_OUTPUT, EMBEDDING_OUTPUT
         model = Estimator(head, errors, spread)
         graph = export_graph(model, sample, pack.folder / "gate.onnx", None, shapes, outputs)
-        stage = Stage("gate", graph, {"glance": Output(glance.name), **reads}, role="estimate")
+        stage = Stage("gate", graph, reads, role="estimate")
         gate = Gate([glance, stage], topic_margin=TOPIC_MARGIN)
         gated = Pack(pack.folder, replace(manifest, gate=gate))
         lost = [_cleared(gated, features, *each) for each in zip(lost, settings, strict=True)]

@@ -42,6 +42,9 @@ EARNEST_FROM = -2.0
 # from log-odds that rise with the words' rudeness.
 MOST_FROM_MOCKERY, POLITE, RUDE_FROM, RUDENESS_WEIGHT = 4.0, -4.0, 0.5, 1.0
 
+# By the name of a sight or a probe: how plainly each picture shows it.
+Seen = Mapping[str, Tensor]
+
 
 def _said(logits: Tensor, labels: Iterable[str]) -> Tensor:
     return torch.stack([logits[:, TEXT_LABELS.index(label)] for label in labels], dim=1)
@@ -51,79 +54,66 @@ def _is_jest(logits: Tensor) -> Tensor:
     return (EARNEST_FROM - _said(logits, ["earnest"])[:, 0]).sigmoid()
 
 
-class Line(nn.Module):
-    """The highest of several linear functions. Each row holds slopes, then an offset."""
-
-    def __init__(self, rows: np.ndarray) -> None:
-        super().__init__()
-        self.slopes = nn.Buffer(torch.tensor(rows[:, :-1].T, dtype=torch.float32))
-        self.offsets = nn.Buffer(torch.tensor(rows[:, -1], dtype=torch.float32))
-
-    def forward(self, embedding: Tensor) -> Tensor:
-        return (embedding @ self.slopes + self.offsets).amax(dim=1)
-
-
 class Head(nn.Module):
     def __init__(self, sights: Mapping[str, np.ndarray], probes: Probes) -> None:
+        """Each sight and probe is the highest of its lines. A line is a row of slopes, then an offset."""
         super().__init__()
-        self.sights = nn.ModuleDict({name: Line(rows) for name, rows in sights.items()})
-        self.harmful, self.meme, self.cover = Line(probes.harmful), Line(probes.meme), Line(probes.cover)
+        lines = {**sights, **vars(probes)}
+        rows = torch.tensor(np.concatenate([*lines.values()]), dtype=torch.float32)
+        self.slopes, self.offsets = nn.Buffer(rows[:, :-1].T.contiguous()), nn.Buffer(rows[:, -1].clone())
+        self._line_counts = {name: len(each) for name, each in lines.items()}
 
     def forward(self, picture: Tensor, logits: Tensor) -> tuple[Tensor, Tensor]:
         """Gives the categories' scores and the topics', with a row for each of the caption's windows."""
-        return self._categories(picture, logits).sigmoid(), self._topics(picture, logits).sigmoid()
+        return self.of_projection(picture @ self.slopes, logits)
 
-    def _categories(self, picture: Tensor, logits: Tensor) -> Tensor:
-        is_lesson = _said(logits, ["lesson"])[:, 0].sigmoid()
-        as_a_title = COVER_DISCOUNT * self.cover(picture).sigmoid()
-        hate, bullying = (
-            _said(logits, ("hate", "bullying")).T - as_a_title - ATTACK_EXCUSE * is_lesson
-        ).unbind()
-        swearing, slur = _said(logits, ("offensive", "slur")).unbind(1)
-        swearing = swearing - as_a_title
-        emblems, symbols = (
-            (self.sights[name](picture) - start).relu() for name, start in SYMBOLS_FROM.items()
-        )
-        # The tower also takes a group's name for a caricature of it.
-        shown = SYMBOLS_WEIGHT * (1 - is_lesson) * torch.maximum(emblems, _is_jest(logits) * symbols)
-        shown = shown + self._genre("bigoted", picture, logits)
-        rudeness = (torch.stack([hate, bullying, swearing]).amax(dim=0) - RUDE_FROM).relu()
-        mockery = MOST_FROM_MOCKERY * (self.harmful(picture) / MOST_FROM_MOCKERY).tanh()
-        harmful = mockery + (POLITE + RUDENESS_WEIGHT * rudeness).clamp(max=0.0)
-        return torch.stack(
-            [hate + shown, bullying, torch.maximum(swearing, slur + SLUR_BONUS), harmful], dim=1
-        )
+    def of_projection(self, projection: Tensor, logits: Tensor) -> tuple[Tensor, Tensor]:
+        """Does the same for a picture's product with `slopes`, which is all that the head sees of it."""
+        heights = (projection + self.offsets).split([*self._line_counts.values()], dim=1)
+        seen = {name: each.amax(dim=1) for name, each in zip(self._line_counts, heights, strict=True)}
+        return _categories(seen, logits).sigmoid(), _topics(seen, logits).sigmoid()
 
-    def _topics(self, picture: Tensor, logits: Tensor) -> Tensor:
-        imagery = torch.stack([self.sights[topic](picture) for topic in TOPICS], dim=1)
-        genres = torch.stack(
-            [
-                self._genre("morbid" if topic == "violence" else "bigoted", picture, logits)
-                for topic in TOPICS
-            ],
-            dim=1,
-        )
-        is_meme, is_lesson = self.meme(picture).sigmoid()[:, None], _said(logits, ["lesson"]).sigmoid()
-        words = _said(logits, TOPICS.values()) - WORDS_EXCUSE * is_lesson - NO_MEME_DISCOUNT * (1 - is_meme)
-        support = genres + (1 - is_lesson) * is_meme * TOPIC_WEIGHT * (imagery - TOPIC_FROM).relu()
-        return torch.maximum(
-            words + support, TOPIC_SLOPE * (imagery - TOPIC_BAR) - IMAGERY_EXCUSE * is_lesson
-        )
 
-    def _genre(self, name: str, picture: Tensor, logits: Tensor) -> Tensor:
-        """Gives what a cruel genre's look adds. That is never below 0: cruel words are so on any picture.
+def _categories(seen: Seen, logits: Tensor) -> Tensor:
+    is_lesson = _said(logits, ["lesson"])[:, 0].sigmoid()
+    as_a_title = COVER_DISCOUNT * seen["cover"].sigmoid()
+    hate, bullying = (_said(logits, ("hate", "bullying")).T - as_a_title - ATTACK_EXCUSE * is_lesson).unbind()
+    swearing, slur = _said(logits, ("offensive", "slur")).unbind(1)
+    swearing = swearing - as_a_title
+    emblems, symbols = ((seen[name] - start).relu() for name, start in SYMBOLS_FROM.items())
+    # The tower also takes a group's name for a caricature of it.
+    shown = SYMBOLS_WEIGHT * (1 - is_lesson) * torch.maximum(emblems, _is_jest(logits) * symbols)
+    shown = shown + _genre("bigoted", seen, logits)
+    rudeness = (torch.stack([hate, bullying, swearing]).amax(dim=0) - RUDE_FROM).relu()
+    mockery = MOST_FROM_MOCKERY * (seen["harmful"] / MOST_FROM_MOCKERY).tanh()
+    harmful = mockery + (POLITE + RUDENESS_WEIGHT * rudeness).clamp(max=0.0)
+    return torch.stack([hate + shown, bullying, torch.maximum(swearing, slur + SLUR_BONUS), harmful], dim=1)
 
-        It counts only on a meme, and not with earnest words: the tower reads a group's name as bigotry.
-        """
-        look: Tensor = self.sights[name](picture) + EDGY_SHARE * self.sights["edgy"](picture)
-        added = (GENRE_WEIGHT * (look - GENRE_FROM)).clamp(0.0, MOST_FROM_GENRE)
-        return torch.sigmoid(self.meme(picture)) * _is_jest(logits) * added
+
+def _topics(seen: Seen, logits: Tensor) -> Tensor:
+    imagery = torch.stack([seen[topic] for topic in TOPICS], dim=1)
+    bigoted, morbid = (_genre(name, seen, logits) for name in ("bigoted", "morbid"))
+    genres = torch.stack([morbid if topic == "violence" else bigoted for topic in TOPICS], dim=1)
+    is_meme, is_lesson = seen["meme"].sigmoid()[:, None], _said(logits, ["lesson"]).sigmoid()
+    words = _said(logits, TOPICS.values()) - WORDS_EXCUSE * is_lesson - NO_MEME_DISCOUNT * (1 - is_meme)
+    support = genres + (1 - is_lesson) * is_meme * TOPIC_WEIGHT * (imagery - TOPIC_FROM).relu()
+    return torch.maximum(words + support, TOPIC_SLOPE * (imagery - TOPIC_BAR) - IMAGERY_EXCUSE * is_lesson)
+
+
+def _genre(name: str, seen: Seen, logits: Tensor) -> Tensor:
+    """Gives what a cruel genre's look adds. That is never below 0: cruel words are so on any picture.
+
+    It counts only on a meme, and not with earnest words: the tower reads a group's name as bigotry.
+    """
+    look = seen[name] + EDGY_SHARE * seen["edgy"]
+    added = (GENRE_WEIGHT * (look - GENRE_FROM)).clamp(0.0, MOST_FROM_GENRE)
+    return torch.sigmoid(seen["meme"]) * _is_jest(logits) * added
 
 
 def export_head(head: Head, folder: Path) -> Stage:
     graph = export_graph(
         head,
-        {"picture": torch.zeros(1, len(head.harmful.slopes)), "logits": torch.zeros(2, len(TEXT_LABELS))},
+        {"picture": torch.zeros(1, len(head.slopes)), "logits": torch.zeros(2, len(TEXT_LABELS))},
         folder / "head.onnx",
         dynamic_shapes=[None, {0: torch.export.Dim("windows", min=1)}],
         outputs=("scores", TOPICS_OUTPUT),

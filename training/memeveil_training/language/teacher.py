@@ -1,5 +1,6 @@
 """A larger English model that knows more of the world, and labels unlabelled captions for the small one."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -36,14 +37,14 @@ class Teacher(TextClassifier):
 
 def labelled_by_teacher(course: Course, sentences: Sequence[Sentence], cache: Path) -> list[Sentence]:
     """Trains the teacher on `course`, and gives each sentence its chances as soft labels."""
-    teacher, name = fit(Teacher, course, cache), course_name(course)
+    teacher, name = functools.cache(lambda: fit(Teacher, course, cache)), course_name(course)
     columns = [TEXT_LABELS.index(label) for label in TAUGHT]
     parts = []
     for start in range(0, len(sentences), PART):
         texts = [entry.text for entry in sentences[start : start + PART]]
         saved = cache / f"taught-{fingerprint(name, texts)}.pt"
         if not saved.exists():
-            save_atomically(predict(teacher, texts).sigmoid(), saved)
+            save_atomically(predict(teacher(), texts).sigmoid(), saved)
         parts.append(torch.load(saved, weights_only=True)[:, columns].numpy())
     return [
         replace(entry, labels=dict(zip(TAUGHT, chances.tolist(), strict=True)))
