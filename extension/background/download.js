@@ -46,7 +46,7 @@ export async function fetchAgain(url, asker, signal, headers = {}) {
   if (url.startsWith("file:") && asker.frame.protocol === "file:") {
     return fetch(url, { signal, headers }).catch(() => Promise.reject(new Failure("unreadable")));
   }
-  const shown = responseTo(url);
+  const shown = await responseTo(url);
   if (!shown?.isRepeatable || !(shown.identity.size || shown.identity.tag)) throw new Failure("unreadable");
   const target = new URL(shown.url);
   if (!mayReach(target, shown.address, asker)) throw new Failure("unreadable");

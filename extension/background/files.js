@@ -3,7 +3,7 @@
 import { download } from "./download.js";
 import { Failure } from "./messages.js";
 import { fileFromArchive } from "./page-archive.js";
-import { responseHeard, responseTo } from "./responses.js";
+import { responseTo } from "./responses.js";
 import { isStill } from "./stills.js";
 
 // Area, not the longer side, so that a tall comic stays readable.
@@ -28,7 +28,7 @@ export async function filesOf(material, requester, limits, signal) {
   const sent = material.files.slice(0, limits.max_frames);
   const maxBytes = limits.max_bytes / sent.length;
   const files = await Promise.all(sent.map(fromDataUrl));
-  const shown = material.copyOf && responseTo(material.copyOf);
+  const shown = material.copyOf && (await responseTo(material.copyOf));
   if (shown && shown.identity.size !== String(files[0].size)) throw new Failure("unreadable");
   return Promise.all(files.map((file) => prepare(file, material.shape, maxBytes)));
 }
@@ -40,12 +40,12 @@ export async function filesOf(material, requester, limits, signal) {
  * @param {AbortSignal} signal
  */
 async function fileShown({ url, mayShare }, { asker, place }, maxBytes, signal) {
-  await responseHeard(url);
-  const shown = responseTo(url);
+  const shown = await responseTo(url);
   // The frame can take that one from the page's cache.
   if (mayShare && shown?.isShared && shown.isRepeatable && shown.identity.size) throw new Failure("shared");
   try {
-    return await download(url, asker, signal, maxBytes);
+    // With no record, that would only wait for one again.
+    if (shown || url.startsWith("file:")) return await download(url, asker, signal, maxBytes);
   } catch (error) {
     if (signal.aborted || !(error instanceof Failure && error.code === "unreadable")) throw error;
   }

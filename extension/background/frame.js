@@ -9,7 +9,7 @@ import { Failure, outcomeOf } from "./messages.js";
 import { canShowUnchecked, modeFor } from "./mode.js";
 import { withPin } from "./pin.js";
 import { RecentMap } from "./recent-map.js";
-import { responseHeard, responseTo } from "./responses.js";
+import { responseTo } from "./responses.js";
 import { pictureRulesOf } from "./sheets.js";
 import { framesOfCopy } from "./video-copies.js";
 import { categoryLabel } from "./wording.js";
@@ -145,7 +145,6 @@ export class Frame {
       case "show-unchecked":
         return canShowUnchecked() && showUncheckedUntilBack();
       case "is-repeatable":
-        await responseHeard(request.url);
         return isRepeatable(request.url);
       case "picture-rules":
         return pictureRulesOf(request.url, this.#asker, signal);
@@ -189,7 +188,7 @@ export class Frame {
 }
 
 /** @param {string} url One that has left no record came from the browser's memory, or is on its way. */
-const isRepeatable = (url) => responseTo(url)?.isRepeatable ?? true;
+const isRepeatable = async (url) => (await responseTo(url))?.isRepeatable ?? true;
 
 /**
  * @param {object} answer

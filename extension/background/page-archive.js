@@ -24,7 +24,7 @@ export async function fileFromArchive(url, place) {
   // The archive passes through a temporary file.
   if (!pageCapture || place.private) throw new Failure("unreadable");
   const [key, asked] = [withoutFragment(url), Date.now()];
-  const arrived = responseTo(url)?.time ?? asked;
+  const arrived = (await responseTo(url))?.time ?? asked;
   for (let pending = archives.get(place.tab) ?? renew(place.tab, 0); ;) {
     const { time, restsUntil, images } = await pending;
     const part = images.get(key);

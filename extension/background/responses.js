@@ -35,17 +35,16 @@ let imageAccept;
 /** @param {string} url */
 export const withoutFragment = (url) => url.split("#")[0];
 
-/** @param {string} url */
-export const responseTo = (url) => responses.get(withoutFragment(url));
-
 /**
- * Waits for the news of a response that the page already has. Firefox holds such events back while it is busy.
+ * Gives the record of a response that the page already has. Firefox may tell the extension of it later.
  * @param {string} url
  */
-export async function responseHeard(url) {
-  if (!IS_FIREFOX || !url.startsWith("http")) return;
-  for (let waited = 0; !responseTo(url) && waited < NEWS_PATIENCE_MS; waited += NEWS_POLL_MS)
+export async function responseTo(url) {
+  const key = withoutFragment(url);
+  const patience = IS_FIREFOX && url.startsWith("http") ? NEWS_PATIENCE_MS : 0;
+  for (let waited = 0; !responses.get(key) && waited < patience; waited += NEWS_POLL_MS)
     await new Promise((resolve) => setTimeout(resolve, NEWS_POLL_MS));
+  return responses.get(key);
 }
 
 /** @param {URL} page */

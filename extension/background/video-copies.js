@@ -8,7 +8,7 @@ import { fromDataUrl } from "./files.js";
 import { Failure } from "./messages.js";
 import { IS_FIREFOX, offscreen } from "./platform.js";
 import { RecentMap } from "./recent-map.js";
-import { responseHeard, responseTo } from "./responses.js";
+import { responseTo } from "./responses.js";
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 const STREAM = chrome.runtime.getURL("stream/");
@@ -28,13 +28,13 @@ let opening;
 export async function framesOfCopy(clip, { url, ...moments }, asker, signal) {
   const isFile = url.startsWith("data:");
   if (IS_FIREFOX) {
-    await responseHeard(url);
     const file = await (isFile ? fromDataUrl(url) : download(url, asker, signal, MAX_FILE_BYTES));
     return copyFrames({ url: URL.createObjectURL(file), ...moments }, false);
   }
+  const shown = await responseTo(url);
   // A stream can be sought only where its host serves ranges.
-  const isWhole = isFile || !responseTo(url)?.isPartial;
-  if (!isFile && isWhole && !(Number(responseTo(url)?.identity.size) <= MAX_FILE_BYTES))
+  const isWhole = isFile || !shown?.isPartial;
+  if (!isFile && isWhole && !(Number(shown?.identity.size) <= MAX_FILE_BYTES))
     throw new Failure("unreadable");
   if (!isFile) streams.set(STREAM + clip, { url, asker });
   await (opening ??= openPlayer().finally(() => (opening = undefined)));

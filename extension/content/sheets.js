@@ -113,7 +113,9 @@ const sheets = new (class {
     this.#ofSheet.set(sheet, { length: FOREIGN, selectors: [] });
     const text = await backgroundPort
       .request({ type: "picture-rules", url: sheet.href ?? "" })
-      .catch(() => "");
+      .catch((error) => (codeOf(error) === "gone" ? null : ""));
+    // The browser stopped the background meanwhile, so the next change asks again.
+    if (text === null) return void this.#ofSheet.delete(sheet);
     const copy = new CSSStyleSheet();
     copy.replaceSync(text);
     this.#ofSheet.set(sheet, { length: FOREIGN, selectors: this.#selectorsIn(copy.cssRules, "") });
