@@ -21,6 +21,8 @@ class Clip extends Picture {
   #opening;
   /** Whether the page may show its pixels but not read them. */
   #isForeign = false;
+  /** Whether a clear frame was read in place of its first. Chromium decodes none behind a poster. */
+  #wasUndecoded = false;
   #isLooking = false;
   #lookedAt = NaN;
 
@@ -41,7 +43,16 @@ class Clip extends Picture {
 
   /** @param {HTMLVideoElement} video */
   keepOpening(video) {
+    if (this.#wasUndecoded && this.finding === "shown" && this.#mayShowFrame(video)) {
+      this.#wasUndecoded = false;
+      Object.assign(this, { verdict: null, asked: false });
+    }
     if (!this.verdict && !this.#opening && !mode.coversAll) this.#opening = this.#draw(video, false);
+  }
+
+  /** @param {HTMLVideoElement} video */
+  #mayShowFrame(video) {
+    return !video.paused || video.seeking || this.#draw(video, false) !== null;
   }
 
   /** @param {Job} job */
@@ -75,7 +86,10 @@ class Clip extends Picture {
     const [name, time] = [this.#name, video.currentTime];
     this.#isLooking = true;
     try {
-      const look = await this.#submit(await this.#frameNow(undefined, video));
+      const frames = await this.#frameNow(undefined, video);
+      // A new judgement has begun, and would be told that this frame is known already.
+      if (name !== this.#name) return;
+      const look = await this.#submit(frames);
       if (look !== "later") this.#lookedAt = time;
       if (name !== this.#name || typeof look === "string" || look.verdict.action === "show") return;
       if (look.verdict.action !== this.verdict?.action) this.revealed = false;
@@ -138,7 +152,9 @@ class Clip extends Picture {
     const { canvas } = context;
     try {
       const [, , , alpha] = context.getImageData(canvas.width >> 1, canvas.height >> 1, 1, 1).data;
-      return alpha > 0 || mayBeClear ? canvas.toDataURL("image/jpeg", 0.85) : null;
+      if (alpha === 0 && !mayBeClear) return null;
+      if (alpha === 0 && video.played.length === 0) this.#wasUndecoded = true;
+      return canvas.toDataURL("image/jpeg", 0.85);
     } catch {
       this.#isForeign = true;
       return null;

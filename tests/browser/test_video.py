@@ -59,6 +59,24 @@ def test_a_harmful_first_frame_is_never_legible_however_it_plays(browser, web):
     assert film.exposure(harmful_only=True) == 0
 
 
+@pytest.mark.parametrize(
+    "start", ["play()", "currentTime = 1", "currentTime = 0", "removeAttribute('poster'), video.play()"]
+)
+def test_a_harmless_poster_does_not_vouch_for_the_video_behind_it(browser, web, start):
+    # Behind a poster, Chromium decodes no frame until one is needed.
+    poster, memes = Meme(False), [Meme(True), Meme(False)]
+    attributes = f'muted poster="{web.serve(poster.file())}"'
+    with browser.filming() as film:
+        browser.visit("".join(video(browser, meme, attributes) for meme in memes))
+        browser.keeps(poster, "sharp", f"#meme{memes[1].seed}")
+        until(lambda: browser.counts()["waiting"], 0)
+        browser.run(f"for (const video of document.querySelectorAll('video')) video.{start}")
+        until(lambda: browser.counts()["blocked"], 1)
+        browser.keeps(memes[0], "blocked")
+        until(lambda: green(browser.pixels(browser.box(f"#meme{memes[1].seed}"))).any())
+    assert film.exposure(harmful_only=True) == 0
+
+
 @pytest.mark.parametrize("host", ["page.test", "cdn.test"])
 def test_a_caption_that_comes_later_stops_the_video_until_it_is_revealed(browser, host):
     harmless, harmful = Meme(False), Meme(True)
