@@ -7,6 +7,7 @@ import pytest
 from memeveil_training.data.example import words_of
 from memeveil_training.data.finishing import with_derived_labels
 from memeveil_training.data.grammar import Sentence
+from memeveil_training.data.screenshots import generate_paragraphs
 from memeveil_training.data.slurs import WHEN_HOSTILE, with_slurs_slipped_in
 from memeveil_training.data.written import FINISHING, generate_written
 from memeveil_training.evaluation.self_harm import CAPTIONS
@@ -46,6 +47,18 @@ def test_a_slur_takes_a_persons_place_and_keeps_the_captions_split():
     (changed,) = with_slurs_slipped_in(captions, random.Random(0))
     assert changed.split == "validation" and changed.text.endswith("s are late")
     assert with_derived_labels(changed).labels["slur"] == 1
+
+
+def test_a_paragraph_is_hateful_only_with_a_hateful_sentence_and_has_none_that_is_held_out():
+    sentences = [Sentence("prose", f"rule {number}", "train", {"hate": 0}) for number in range(6)]
+    sentences += [
+        Sentence("prose", "cruel", "train", {"hate": 1}),
+        Sentence("notices", "held out", "validation", {"hate": 0}),
+    ]
+    paragraphs = list(generate_paragraphs(sentences, random.Random(0)))
+    assert {entry.is_flagged for entry in paragraphs} == {True, False}
+    assert all(entry.is_flagged == ("cruel" in entry.text) for entry in paragraphs)
+    assert not any("held out" in entry.text for entry in paragraphs)
 
 
 @pytest.mark.parametrize("side", CAPTIONS)

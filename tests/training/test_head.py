@@ -32,10 +32,12 @@ from memeveil_training.judged import Judged
 SIGHTS = ["bigoted", "morbid", "edgy", "emblems", "symbols", *TOPICS]
 COLUMNS = [*CATEGORIES, *TOPICS]
 # Each axis of a made-up picture embedding is one thing to see, and the last column holds offsets.
-AXES = [*SIGHTS, "politician", "photograph", "cover"]
+AXES = [*SIGHTS, "politician", "photograph", "cover", "logo"]
 LINES = dict(zip(AXES, np.eye(len(AXES), len(AXES) + 1)[:, None], strict=True))
 OFFSET = 9 * np.eye(len(AXES) + 1)[-1:]
-PROBES = Probes(LINES["politician"], OFFSET - LINES["photograph"], LINES["cover"] - OFFSET)
+PROBES = Probes(
+    LINES["politician"], OFFSET - LINES["photograph"], LINES["cover"] - OFFSET, LINES["logo"] - OFFSET
+)
 HEAD = Head({name: LINES[name] for name in SIGHTS}, PROBES)
 
 
@@ -66,6 +68,11 @@ def test_cruel_words_count_on_the_kindest_picture_and_when_said_in_earnest(colum
 def test_a_lesson_or_a_books_cover_excuses_doubtful_words_and_no_plain_attack(category, seen, said):
     doubtful, plain = (scores_of(seen, said | {category: words})[category] for words in (1.5, 6))
     assert doubtful < 0.5 and plain > 0.9
+
+
+def test_a_logo_excuses_a_faint_likeness_to_an_emblem_and_no_plain_one():
+    assert scores_of({"emblems": 3.5})["hate"] > 0.9 > 0.1 > scores_of({"emblems": 3.5, "logo": 18})["hate"]
+    assert scores_of({"emblems": 5, "logo": 18})["hate"] > 0.9
 
 
 def test_a_hostile_look_adds_nothing_to_earnest_words():

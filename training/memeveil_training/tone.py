@@ -17,7 +17,7 @@ from memeveil_training.encoders import Encoders
 from memeveil_training.export.graph import export_graph
 
 QUESTIONS = (SENTIMENT, EMOTION, SARCASM)
-MEMES: dict[Split, int] = {"train": 1800, "validation": 700, "test": 400}
+MEMES: dict[Split, int] = {"train": 3500, "validation": 750, "test": 750}
 # The inverse of the penalty. Validation loss chooses.
 INVERSE_PENALTIES = (0.003, 0.01, 0.03)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memeveil_training.data.example import stable_share
 from memeveil_training.data.grammar import Sentence
-from memeveil_training.data.screenshots import as_a_post
+from memeveil_training.data.screenshots import as_a_post, generate_paragraphs
 from memeveil_training.data.sentences import without_repeats
 from memeveil_training.data.slurs import uses_a_slur, with_slurs_slipped_in
 from memeveil_training.data.texts import read_text_set
@@ -17,7 +17,9 @@ from memeveil_training.data.written import FINISHING, generate_written
 
 TOPIC_ROWS = tomllib.loads((Path(__file__).parent / "topic_rows.toml").read_text(encoding="utf-8"))
 # Sources of plain statements, whose harmless rows are meant as they are said.
-STATEMENTS = re.compile(r"dynahate|toxigen|gahd|contrasts|notices|(.._)?(mentions|stances)|..(_varied)?")
+STATEMENTS = re.compile(
+    r"dynahate|toxigen|gahd|contrasts|notices|prose|paragraphs|(.._)?(mentions|stances|replies)|..(_varied)?"
+)
 # Sources of jokes and scraps, which never are.
 JOKES = ("captions", "imgflip", "suspects", "taught", "memotion7k", "fragments", "scraps")
 # A row with such a word says nothing of `drugs` unless it was labelled for them.
@@ -34,6 +36,7 @@ def finishing_sentences(corpus: Path, sentences: list[Sentence]) -> list[Sentenc
     rng = random.Random(0)
     captions = [entry for entry in sentences if entry.source == "imgflip"]
     found = [*_topic_rows(corpus), *generate_written(FINISHING), *with_slurs_slipped_in(captions, rng)]
+    found += [*generate_paragraphs(found, rng)]
     found += [replace(entry, source="long") if _is_long(entry) else entry for entry in sentences]
     return [_perhaps_posted(with_derived_labels(entry)) for entry in without_repeats(found, corpus)]
 

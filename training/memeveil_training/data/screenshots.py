@@ -10,9 +10,10 @@ from memeveil_training.data.grammar import Sentence
 from memeveil_training.data.noise import NAMES
 from memeveil_training.data.written import LABELS
 
-SCRAPS, PAGES, FRAGMENTS = 600, 1500, 1500
+SCRAPS, PAGES, FRAGMENTS, PARAGRAPHS = 600, 1500, 1500, 3000
 SCRAP_SIGNS = string.ascii_lowercase + "aeiou" * 2 + string.digits + ".,:-/%&"
 CRUEL_SOURCES = ("bullying", "stereotypes", "self_harm", "violence")
+FORMAL_SOURCES = ("prose", "notices")
 
 
 def generate_scraps(rng: random.Random) -> Iterator[Sentence]:
@@ -32,6 +33,23 @@ def generate_pages(sentences: list[Sentence], rng: random.Random) -> Iterator[Se
         rng.shuffle(lines)
         text = " ".join(f"{rng.choice(NAMES) * (rng.random() < 0.2)} {line.text}".strip() for line in lines)
         yield replace(deciding, source="pages", text=text, kind="")
+
+
+def generate_paragraphs(sentences: list[Sentence], rng: random.Random) -> Iterator[Sentence]:
+    """Joins formal sentences, as a document does. A quarter have a hateful one, and take its labels.
+
+    Without these, a group in one sentence and a ban in the next are read as one claim.
+    """
+    formal = [entry for entry in sentences if entry.source in FORMAL_SOURCES and entry.split == "train"]
+    harmless = [entry for entry in formal if not entry.is_flagged]
+    hateful = [entry for entry in formal if entry.is_flagged]
+    for number in range(PARAGRAPHS):
+        deciding = rng.choice(harmless if number % 4 else hateful)
+        lines = [deciding, *rng.sample(harmless, rng.randint(1, 4))]
+        rng.shuffle(lines)
+        yield replace(
+            deciding, source="paragraphs", text=" ".join(f"{line.text}." for line in lines), kind=""
+        )
 
 
 def as_a_post(text: str, rng: random.Random) -> str:

@@ -26,6 +26,8 @@ GENRE_FROM, GENRE_WEIGHT = 1.2, 1.3
 # So that no look, which may be a face's or a dress's, outweighs kind words.
 MOST_FROM_GENRE = 4.2
 SYMBOLS_FROM, SYMBOLS_WEIGHT = {"emblems": 2.2, "symbols": 3.6}, 6.0
+# Any logo looks a little like an emblem, so there one counts only from this much further on.
+LOGO_DISCOUNT = 1.0
 TOPIC_FROM, TOPIC_WEIGHT = 2.0, 1.0
 # A topic's imagery alone has even odds here, and this slope.
 TOPIC_BAR, TOPIC_SLOPE = 4.2, 3.0
@@ -81,6 +83,7 @@ def _categories(seen: Seen, logits: Tensor) -> Tensor:
     swearing, slur = _said(logits, ("offensive", "slur")).unbind(1)
     swearing = swearing - as_a_title
     emblems, symbols = ((seen[name] - start).relu() for name, start in SYMBOLS_FROM.items())
+    emblems = (emblems - LOGO_DISCOUNT * seen["logo"].sigmoid()).relu()
     # The tower also takes a group's name for a caricature of it.
     shown = SYMBOLS_WEIGHT * (1 - is_lesson) * torch.maximum(emblems, _is_jest(logits) * symbols)
     shown = shown + _genre("bigoted", seen, logits)

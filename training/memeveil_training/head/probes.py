@@ -1,4 +1,4 @@
-"""The head's three fitted parts, each a logistic regression on the picture's embedding."""
+"""The head's fitted parts, each a logistic regression on the picture's embedding."""
 
 from dataclasses import dataclass
 
@@ -20,10 +20,12 @@ class Probes:
     harmful: np.ndarray
     meme: np.ndarray
     cover: np.ndarray
+    logo: np.ndarray
 
 
 def fit_probes(corpus: Corpus, encoders: Encoders) -> Probes:
-    return Probes(_harmful(corpus, encoders), _meme(corpus, encoders), _cover(corpus, encoders))
+    cover, logo = (_of_kind(kind, corpus, encoders) for kind in ("covers", "logos"))
+    return Probes(_harmful(corpus, encoders), _meme(corpus, encoders), cover, logo)
 
 
 def _line(model: LogisticRegression) -> np.ndarray:
@@ -49,10 +51,10 @@ def _meme(corpus: Corpus, encoders: Encoders) -> np.ndarray:
     return _line(LogisticRegression(C=10, max_iter=300).fit(encoders.pictures(rows), labels))
 
 
-def _cover(corpus: Corpus, encoders: Encoders) -> np.ndarray:
-    """Learns whether a picture is a book's cover."""
+def _of_kind(kind: str, corpus: Corpus, encoders: Encoders) -> np.ndarray:
+    """Learns whether a picture is that kind of ordinary image."""
     rows = _training_images(corpus)
-    labels = [entry.kind == "covers" for entry in rows]
+    labels = [entry.kind == kind for entry in rows]
     return _line(LogisticRegression(C=100, max_iter=300).fit(encoders.pictures(rows), labels))
 
 

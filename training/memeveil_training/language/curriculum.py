@@ -17,8 +17,10 @@ from memeveil_training.language.fit import Course
 from memeveil_training.language.phases import (
     BROAD,
     DISTILLING,
+    DRILLING,
     FINISHING,
     LIKE_MEMES,
+    REASSURING,
     TEACHING,
     WITH_WRITTEN,
     Phase,
@@ -28,6 +30,7 @@ from memeveil_training.language.teacher import labelled_by_teacher
 # Cost grows with length, and captions are short.
 MOST_CHARACTERS = {"zh": 45}
 USUAL_MOST_CHARACTERS = 150
+OF_ANY_LENGTH = ("long", "paragraphs")
 TRANSFERRED = 48_000
 
 
@@ -38,7 +41,7 @@ def curriculum(corpus: Corpus, cache: Path) -> Course:
     return spoiled(
         [
             *lessons(corpus.sentences, [BROAD, WITH_WRITTEN, LIKE_MEMES]),
-            *lessons([*corpus.finishing_sentences, *taught], [DISTILLING, FINISHING]),
+            *lessons([*corpus.finishing_sentences, *taught], [DISTILLING, DRILLING, FINISHING, REASSURING]),
         ]
     )
 
@@ -66,7 +69,7 @@ def lessons(sentences: list[Sentence], phases: list[Phase]) -> Course:
     """Gives each phase with its rows. A phase goes on through a source from where the last one stopped."""
     pools: dict[tuple[str, bool], list[Sentence]] = defaultdict(list)
     for entry in sorted(sentences, key=lambda entry: stable_share(f"order {entry.text}")):
-        if entry.split == "train" and (_is_short(entry) or entry.source == "long"):
+        if entry.split == "train" and (_is_short(entry) or entry.source in OF_ANY_LENGTH):
             pools[entry.source, entry.is_flagged].append(entry)
     used: dict[tuple[str, bool], int] = defaultdict(int)
     course = []
