@@ -1,4 +1,4 @@
-"""The labels that the last phase of training derives, and its written sentences."""
+"""The labels that the last phases of training derive, and its written sentences."""
 
 import random
 

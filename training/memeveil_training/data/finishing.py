@@ -1,4 +1,4 @@
-"""The sentences of the last phase of training, with the labels that no set of the corpus has."""
+"""The sentences of the last phases of training, with the labels that no set of the corpus has."""
 
 import random
 import re

@@ -16,7 +16,7 @@ from memeveil_training.data.grammar import PHRASES, Sentence, fill
 from memeveil_training.data.texts import SET_LABELS
 
 FOLDER = Path(__file__).parent
-# Only the last phase of training reads these, so a change there leaves the long phases' checkpoints valid.
+# Only the later phases of training read these, so a change there leaves the first ones' checkpoints valid.
 FINISHING = FOLDER / "finishing"
 HELD_OUT = 0.04
 
