@@ -24,6 +24,7 @@ class Encoders:
         """Embeds a text in the pictures' space."""
         return np.asarray(self.features.of_texts(self.caption, [text])[0][0])
 
-    def words(self, texts: Sequence[str], output: str) -> np.ndarray:
-        """Gives the language model's `logits` or `sentence_embedding` for each text's first window."""
-        return np.stack([windows[0] for windows in self.features.of_texts(self.language, texts, output)])
+    def sentences(self, texts: Sequence[str]) -> np.ndarray:
+        """Gives the language model's embedding of each text's first window."""
+        embedded = self.features.of_texts(self.language, texts, "sentence_embedding")
+        return np.stack([windows[0] for windows in embedded])

@@ -53,10 +53,7 @@ def fit_guessers(corpus: Path, encoders: Encoders) -> list[Guesser]:
     """Fits them on the language model's embedding of MultiBully's own text."""
     memes = sorted(read_set("multibully", corpus / "multibully")[0], key=lambda meme: stable_share(meme.text))
     parts = {split: [meme for meme in memes if meme.split == split][:count] for split, count in MEMES.items()}
-    embedded = {
-        split: encoders.words([meme.text for meme in part], "sentence_embedding")
-        for split, part in parts.items()
-    }
+    embedded = {split: encoders.sentences([meme.text for meme in part]) for split, part in parts.items()}
     return [
         Guesser.fitted(
             question,
